@@ -30,10 +30,23 @@ pub enum Verdict {
     /// Try again after this long plus the usual wait, so that clients told the same time do not
     /// return together. A hint over `max_retry_after`, or past the deadline, ends the call.
     RetryAfter(Duration),
+    /// The dependency is up, and asks for less. It is retried like [`Retry`](Self::Retry), or with
+    /// a hint like [`RetryAfter`](Self::RetryAfter). A breaker counts it as neither healthy nor
+    /// failed, and a rate limit holds all of its callers for the hint.
+    Throttled(Option<Duration>),
     /// The dependency answered, and that is the answer. A breaker counts it as healthy.
     Final,
     /// It failed, but must not be repeated, like a POST that timed out. A breaker counts a failure.
     GiveUp,
+    /// [`Throttled`](Self::Throttled), for work that may have run and must not be repeated. It
+    /// ends this call, and still slows the other callers.
+    GiveUpThrottled(Option<Duration>),
+    /// Nothing is known of this error, and the work is safe to repeat. It is retried, and the
+    /// guards count it as neither healthy nor failed.
+    RetryUnknown,
+    /// Nothing is known of this error, and the work must not be repeated. It ends the call, and
+    /// the guards count it as neither healthy nor failed.
+    GiveUpUnknown,
 }
 
 impl Verdict {
@@ -41,10 +54,10 @@ impl Verdict {
     #[inline]
     pub(crate) fn hint(self) -> Result<Nanos, Reason> {
         match self {
-            Self::Retry => Ok(0),
-            Self::RetryAfter(hint) => Ok(nanos(hint)),
+            Self::Retry | Self::RetryUnknown | Self::Throttled(None) => Ok(0),
+            Self::RetryAfter(hint) | Self::Throttled(Some(hint)) => Ok(nanos(hint)),
             Self::Final => Err(Reason::Final),
-            Self::GiveUp => Err(Reason::GiveUp),
+            Self::GiveUp | Self::GiveUpThrottled(_) | Self::GiveUpUnknown => Err(Reason::GiveUp),
         }
     }
 }
