@@ -2,12 +2,12 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote_spanned};
-use syn::parse::Parser;
-use syn::{Block, FnArg, Pat, Token};
+use syn::{FnArg, Pat, Token};
 
 use crate::function::Function;
-use crate::options::Options;
-use crate::tokens::{self, mentions, ours, ours_at, refill};
+use crate::options::{Fact, Key, Options};
+use crate::scan::Scan;
+use crate::tokens::{ours, ours_at, refill};
 use crate::variables::{Passed, Variable};
 
 /// `self` cannot be bound anew, so a body that needs its own gets it under this name.
@@ -51,8 +51,8 @@ pub fn build(options: &Options, function: &mut Function) -> Attempt {
         }
     }
 
-    let outlives_its_turn = options.first_of(&["isolate", "hedge"]).is_some();
-    let watch = match options.names("attempt") {
+    let outlives_its_turn = options.any(Fact::Overlaps);
+    let watch = match options.names(Key::Attempt) {
         [name] if outlives_its_turn => {
             setup.owns_values = true;
             setup.outside.extend(quote_spanned!(ours()=> let shared = #private::Owned(#private::Arc::clone(&attempt));));
@@ -69,13 +69,11 @@ pub fn build(options: &Options, function: &mut Function) -> Attempt {
     };
 
     let Setup { once, mut outside, inside, renames_self, owns_values, .. } = setup;
-    let body = function.body.stream();
-    let body = if renames_self { tokens::rename(body, "self", OWN_SELF) } else { body };
+    let body =
+        if renames_self { function.scan.rename("self", OWN_SELF) } else { function.body.stream() };
     // A lone expression in braces of its own would raise `unused_braces`. Several statements
     // need them, or an item among them would raise `items_after_statements`.
-    let is_lone =
-        Block::parse_within.parse2(body.clone()).is_ok_and(|statements| statements.len() <= 1);
-    let body = if is_lone {
+    let body = if function.scan.is_one_statement() {
         body
     } else {
         quote::ToTokens::into_token_stream(refill(&function.body, body))
@@ -98,8 +96,8 @@ pub fn build(options: &Options, function: &mut Function) -> Attempt {
         let block = refill(&braces, quote_spanned!(ours()=> #inside #body));
         // Written out, so that a body that gives the wrong type is shown the declared one.
         let result = &function.result;
-        if let Some(isolate) = options.get("isolate") {
-            let at = ours_at(isolate.key.span());
+        if let Some(isolate) = options.get(Key::Isolate) {
+            let at = ours_at(isolate.span);
             let runtime = options.runtime_at(at);
             quote_spanned!(at=> #runtime::__private::on_worker(shape, move || -> #result #block))
         } else {
@@ -121,11 +119,10 @@ impl Setup {
         let private = quote_spanned!(ours()=> #runtime::__private);
         let Variable { name, mutability, cfgs, .. } = variable;
         let cfgs = quote_spanned!(ours()=> #(#cfgs)*);
-        let body = function.body.stream();
         let own = if variable.is_self() { Ident::new(OWN_SELF, name.span()) } else { name.clone() };
 
         let fresh = if let Some(listed) =
-            options.names("clone").iter().find(|listed| *listed == name)
+            options.names(Key::Clone).iter().find(|listed| *listed == name)
         {
             let clone = format_ident!("clone_{index}", span = ours());
             let at = ours_at(listed.span());
@@ -141,9 +138,9 @@ impl Setup {
             }
             self.owns_values = true;
             quote_spanned!(ours()=> #clone.take())
-        } else if !mentions(&body, name) {
+        } else if !function.scan.mentions(name) {
             return;
-        } else if options.names("keep").contains(name) {
+        } else if options.names(Key::Keep).contains(name) {
             if function.is_async() && !variable.is_mutable_borrow() {
                 self.make_mutable(function, variable, &cfgs);
                 self.inside.extend(quote_spanned!(ours()=> #cfgs #private::touch(&mut #name);));
@@ -153,7 +150,7 @@ impl Setup {
             return;
         } else {
             match &variable.passed {
-                Passed::Mutable if variable.is_self() && !may_move_self(&body) => {
+                Passed::Mutable if variable.is_self() && !may_move_self(&function.scan) => {
                     return self.inside.extend(
                         function
                             .is_async()
@@ -208,7 +205,7 @@ fn binding(input: &mut FnArg) -> Option<(Ident, &mut Option<Token![mut]>)> {
 }
 
 /// Whether the body might move its `&mut self`, and can have it renamed: `"{self}"` cannot.
-fn may_move_self(body: &TokenStream) -> bool {
-    tokens::any(body, |place| place.is_whole("self") || place.captures("self"))
-        && !tokens::any(body, |place| place.formats("self"))
+fn may_move_self(body: &Scan) -> bool {
+    body.any(|place| place.is_whole("self") || place.captures("self"))
+        && !body.any(|place| place.formats("self"))
 }

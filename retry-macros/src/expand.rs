@@ -1,19 +1,17 @@
 //! Evaluates the options, and hands them and the attempt to the runtime's loop.
 
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Error;
 
 use crate::attempt::{self, Attempt};
-use crate::function::{Function, Item};
-use crate::options::{Options, Setting, Value};
+use crate::call::Call;
+use crate::function::Function;
+use crate::item::Item;
+use crate::options::{Fact, Key, Options, Setting, TABLE};
+use crate::scan::Scan;
 use crate::schedule::{self, Known};
-use crate::tokens::{is_punct, mentions, ours, ours_at};
-use crate::validate::NEED_AN_ERROR;
-
-/// The options that put a clock or a guard around the engine.
-const LIMITS: &[&str] =
-    &["timeout", "deadline", "breaker", "budget", "bulkhead", "hedge", "map_abort"];
+use crate::tokens::{is_punct, ours, ours_at};
 
 pub fn retried(options: &Options, mut function: Function) -> TokenStream {
     let Attempt { once, watch, work } = attempt::build(options, &mut function);
@@ -62,24 +60,14 @@ pub fn with_error(error: &Error, options: TokenStream, item: &TokenStream) -> To
         }
         _ => None,
     });
-    match (attempt, syn::parse2::<Item>(item.clone())) {
+    match (attempt, Item::parse(item.clone())) {
         // Without its attempt, the body would add errors of its own. The error fits any type.
-        (Some(name), Ok(function))
-            if !mentions(&function.signature.inputs.to_token_stream(), &name) =>
-        {
+        (Some(name), Ok(function)) if !Scan::of(&function.signature.inputs).mentions(&name) => {
             let body = function.block.stream();
             function.with_body(&quote_spanned!(ours()=> let #name = #error; #body))
         }
         _ => quote!(#error #item),
     }
-}
-
-pub struct Call<'a> {
-    pub options: &'a Options,
-    pub function: &'a Function,
-    pub private: TokenStream,
-    /// The statements that evaluate the options, once per call.
-    pub values: TokenStream,
 }
 
 impl Call<'_> {
@@ -88,11 +76,11 @@ impl Call<'_> {
             (self.options, self.private.clone(), self.options.runtime());
         let result = &self.function.result;
         self.values.extend(quote_spanned!(ours()=> let shape = #private::shape::<#result, _>().0;));
-        if let Some(setting) = options.first_of(NEED_AN_ERROR) {
+        if let Some(setting) = options.first(Fact::NeedsError) {
             let check = self.adapt(
-                &setting.key.to_string(),
+                setting.key,
                 "needs_error",
-                &quote_spanned!(ours_at(setting.key.span())=> shape),
+                &quote_spanned!(ours_at(setting.span)=> shape),
             );
             self.values.extend(quote_spanned!(ours()=> #check;));
         }
@@ -100,13 +88,13 @@ impl Call<'_> {
         let (policy, name, limits, (mode, sleep)) =
             (self.policy(), self.name(), self.limits(), self.mode());
         let random = if let Some(seed) =
-            self.value("seed", &quote_spanned!(ours()=> ::core::primitive::u64))
+            self.value(Key::Seed, &quote_spanned!(ours()=> ::core::primitive::u64))
         {
             quote_spanned!(ours()=> #private::Seeded::for_call(#seed))
         } else {
             quote_spanned!(ours()=> #private::ThreadRandom)
         };
-        let abort = options.first_of(LIMITS).map(|_| self.abort()).into_iter();
+        let abort = options.first(Fact::Limits).map(|_| self.abort()).into_iter();
         let hooks = self.hooks();
         let run = quote_spanned! {ours()=> {
             let mut call = #private::Call::new(#limits, #random);
@@ -124,31 +112,22 @@ impl Call<'_> {
 
     /// The compile error for a build without `std`, if this function needs it.
     fn why_std(&self) -> Option<String> {
-        if let Some(Setting { key, .. }) =
-            self.options.first_of(LIMITS).or(self.options.get("reset_after"))
-        {
+        if let Some(Setting { key, .. }) = self.options.first(Fact::NeedsStd) {
             Some(format!("`{key}` needs retry-runtime's `std` feature"))
-        } else if !self.options.has("seed") {
+        } else if !self.options.has(Key::Seed) {
             Some("without `std` there is no randomness, and all devices would retry together; add `seed = ..` with a `u64` that differs between them".into())
         } else {
-            (!self.options.has("sleep"))
+            (!self.options.has(Key::Sleep))
                 .then(|| "without `std` there is no timer; add `sleep = ..`".into())
         }
     }
 
-    /// Evaluates `expression` once per call, into a local.
-    pub fn store(&mut self, name: &str, expression: &TokenStream) -> TokenStream {
-        let local = Ident::new(name, ours());
-        self.values.extend(quote_spanned!(ours()=> let #local = #expression;));
-        local.into_token_stream()
-    }
-
-    fn value(&mut self, name: &str, of_type: &TokenStream) -> Option<TokenStream> {
-        let setting = self.options.get(name)?;
+    fn value(&mut self, key: Key, of_type: &TokenStream) -> Option<TokenStream> {
+        let setting = self.options.get(key)?;
         let value = schedule::value(self.options, setting);
-        let value = quote_spanned!(self.at(name)=> { let value: #of_type = #value; value });
+        let value = quote_spanned!(self.at(key)=> { let value: #of_type = #value; value });
         Some(if schedule::known(setting) == Known::OncePerCall {
-            self.store(name, &value)
+            self.store(key.name(), &value)
         } else {
             value
         })
@@ -165,15 +144,15 @@ impl Call<'_> {
 
     fn name(&mut self) -> TokenStream {
         let private = self.private.clone();
-        self.value("name", &quote_spanned!(ours()=> &'static ::core::primitive::str))
+        self.value(Key::Name, &quote_spanned!(ours()=> &'static ::core::primitive::str))
             .unwrap_or_else(|| quote_spanned!(ours()=> #private::type_name_of_val(&|| ())))
     }
 
     /// The loop's `mode`, and the `sleep` that goes with it.
     fn mode(&mut self) -> (Ident, TokenStream) {
         let private = self.private.clone();
-        let blocking = if self.options.has("isolate") { "isolated" } else { "blocking" };
-        let hedge = self.value("hedge", &quote_spanned!(ours()=> #private::Duration));
+        let blocking = if self.options.has(Key::Isolate) { "isolated" } else { "blocking" };
+        let hedge = self.value(Key::Hedge, &quote_spanned!(ours()=> #private::Duration));
         let (mode, sleep) = match (hedge, self.function.is_async(), self.own_sleep()) {
             (Some(delay), ..) => ("hedged", delay),
             (None, true, Some(own)) => ("future", own),
@@ -187,71 +166,62 @@ impl Call<'_> {
         (Ident::new(mode, ours()), sleep)
     }
 
-    /// The span of generated code whose errors should point at `option`.
-    pub fn at(&self, option: &str) -> Span {
-        self.options.get(option).map_or_else(ours, |setting| ours_at(setting.key.span()))
-    }
-
-    /// Calls one of the runtime's functions so that its errors point at `option`.
-    pub fn adapt(&self, option: &str, function: &str, arguments: &TokenStream) -> TokenStream {
-        let at = self.at(option);
-        let (runtime, function) = (self.options.runtime_at(at), Ident::new(function, at));
-        quote_spanned!(at=> #runtime::__private::#function(#arguments))
-    }
-
     fn limits(&mut self) -> TokenStream {
         let (options, private, runtime) =
             (self.options, self.private.clone(), self.options.runtime());
-        if options.first_of(LIMITS).is_none() {
-            return if options.first_of(&["policy", "reset_after"]).is_some() {
+        if !options.any(Fact::Limits) {
+            return if options.has(Key::Policy) || options.has(Key::ResetAfter) {
                 quote_spanned!(ours()=> #private::stopwatch())
             } else {
                 quote_spanned!(ours()=> #private::NoLimits)
             };
         }
         let none = quote_spanned!(ours()=> #private::None);
-        let timeout = options.get("timeout").map_or(none.clone(), |setting| {
-            let timeout = self.adapt("timeout", "timeout", &schedule::value(options, setting));
+        let timeout = options.get(Key::Timeout).map_or(none.clone(), |setting| {
+            let timeout = self.adapt(Key::Timeout, "timeout", &schedule::value(options, setting));
             self.store("timeout", &timeout)
         });
-        let deadline = options.get("deadline").map_or(none, |setting| {
+        let deadline = options.get(Key::Deadline).map_or(none, |setting| {
             let deadline = schedule::value(options, setting);
             self.store(
                 "deadline",
                 &quote_spanned!(ours()=> #runtime::IntoDeadline::into_deadline(#deadline)),
             )
         });
-        let [breaker, budget, bulkhead] =
-            ["breaker", "budget", "bulkhead"].map(|guard| self.guard(guard));
-        let timing = if options.first_of(&["timeout", "deadline"]).is_some() {
+        let mut guards = TokenStream::new();
+        for setting in options.guards() {
+            let (field, guard) = (Ident::new(setting.key.name(), ours()), self.guard(setting));
+            guards.extend(quote_spanned!(ours()=> #field: #guard,));
+        }
+        for row in TABLE.iter().filter(|row| row.key.guard().is_some() && !options.has(row.key)) {
+            let field = Ident::new(row.name, ours());
+            guards.extend(quote_spanned!(ours()=> #field: #private::Absent,));
+        }
+        let timing = if options.any(Fact::LimitsTime) {
             quote_spanned!(ours()=> #private::Timing::start(#timeout, #deadline))
         } else {
             quote_spanned!(ours()=> #private::Timing::UNLIMITED)
         };
         quote_spanned! {ours()=>
-            #private::Limits { timing: #timing, breaker: #breaker, budget: #budget, bulkhead: #bulkhead }
+            #private::Limits { timing: #timing, #guards }
         }
     }
 
     fn abort(&mut self) -> TokenStream {
-        if let Some(map) = self.callback("map_abort") {
-            return self.adapt("map_abort", "abort_by", &quote_spanned!(ours()=> shape, #map));
+        if let Some(map) = self.callback(Key::MapAbort) {
+            return self.adapt(Key::MapAbort, "abort_by", &quote_spanned!(ours()=> shape, #map));
         }
         // A blocking call is never cut off, and a deadline that is written out cannot have passed.
-        let cuts_off = self.function.is_async() || self.options.has("isolate");
-        let cause = self.options.all().iter().find(|setting| match &*setting.key.to_string() {
-            "breaker" | "bulkhead" => true,
-            "timeout" => cuts_off,
-            "deadline" => cuts_off || matches!(setting.value, Value::Expression(_)),
-            _ => false,
+        let cuts_off = self.function.is_async() || self.options.has(Key::Isolate);
+        let cause = self.options.all().iter().find(|setting| {
+            let may_have_passed = setting.key == Key::Deadline && setting.expression().is_some();
+            setting.key.is(Fact::Refuses)
+                || may_have_passed
+                || (cuts_off && setting.key.is(Fact::LimitsTime))
         });
         let private = &self.private;
-        if let Some(Setting { key, .. }) = cause {
-            self.adapt(
-                &key.to_string(),
-                "abort_by_from",
-                &quote_spanned!(ours_at(key.span())=> shape),
-            )
+        if let Some(&Setting { key, span, .. }) = cause {
+            self.adapt(key, "abort_by_from", &quote_spanned!(ours_at(span)=> shape))
         } else {
             quote_spanned!(ours()=> #private::never_aborts)
         }

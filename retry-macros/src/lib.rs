@@ -5,15 +5,18 @@
 #![forbid(unsafe_code)]
 
 mod attempt;
+mod call;
 mod callback;
 mod expand;
 mod function;
 mod guard;
-mod literal;
+mod item;
 mod options;
 mod ownership;
 mod precedence;
+mod scan;
 mod schedule;
+mod syntax;
 mod tail;
 #[cfg(test)]
 mod tests;
@@ -41,7 +44,7 @@ fn rewrite(options: TokenStream, item: &TokenStream) -> TokenStream {
 }
 
 fn try_rewrite(options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
-    let function: Function = syn::parse2(precedence::make_visible(item))?;
+    let function = Function::parse(precedence::make_visible(item))?;
     let options: Options = syn::parse2(precedence::make_visible(options))?;
     validate::check(&options, &function)?;
     Ok(expand::retried(&options, function))

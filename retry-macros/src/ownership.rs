@@ -1,17 +1,17 @@
 //! Refuses a function whose next attempt would not get the variables that its author expects.
 
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::{Error, Result};
 
 use crate::function::Function;
-use crate::options::{Options, Value};
-use crate::tokens::{self, Place, is_punct, mentions};
-use crate::validate::refuse;
+use crate::options::{Key, Options, Setting};
+use crate::scan::{Place, Scan};
+use crate::tokens::refuse;
 use crate::variables::{Origin, Variable};
 
 /// Checks the names in `clone`, `keep` and `attempt`.
 pub fn check_names(options: &Options, function: &Function) -> Result<()> {
-    let named: Vec<_> = options.names("clone").iter().chain(options.names("keep")).collect();
+    let named: Vec<_> = options.names(Key::Clone).iter().chain(options.names(Key::Keep)).collect();
     for (index, name) in named.iter().enumerate() {
         if named[..index].contains(name) {
             let advice = "put it once in either `clone` or `keep`";
@@ -23,7 +23,7 @@ pub fn check_names(options: &Options, function: &Function) -> Result<()> {
         }
     }
     let first_clone = |that: fn(&Variable) -> bool| {
-        options.names("clone").iter().find(|name| function.variable(name).is_some_and(that))
+        options.names(Key::Clone).iter().find(|name| function.variable(name).is_some_and(that))
     };
     if let Some(name) = first_clone(Variable::is_mutable_borrow) {
         let advice = "take it by value, or remove it from `clone`";
@@ -36,7 +36,7 @@ pub fn check_names(options: &Options, function: &Function) -> Result<()> {
             format!("`{name}` is a `&`, so attempts would share its value; {advice}"),
         );
     }
-    match options.names("attempt") {
+    match options.names(Key::Attempt) {
         [name] if function.variable(name).is_some() => {
             refuse(name, format!("`{name}` would hide the argument of that name; choose another"))
         }
@@ -47,9 +47,11 @@ pub fn check_names(options: &Options, function: &Function) -> Result<()> {
 /// Options are evaluated beside the final `async` block, where a local can hide an argument.
 pub fn check_shadows(options: &Options, function: &Function) -> Result<()> {
     let is_in_an_option = |name| {
-        options.all().iter().any(|setting| {
-            matches!(&setting.value, Value::Expression(value) if mentions(&value.to_token_stream(), name))
-        })
+        options
+            .all()
+            .iter()
+            .filter_map(Setting::expression)
+            .any(|value| Scan::of(value).mentions(name))
     };
     let mut impostors = function.variables.iter().filter(|it| it.origin == Origin::Impostor);
     match impostors.find(|local| is_in_an_option(&local.name)) {
@@ -63,18 +65,17 @@ pub fn check_shadows(options: &Options, function: &Function) -> Result<()> {
 
 /// Checks what one attempt leaves behind for the next.
 pub fn check_reuse(options: &Options, function: &Function) -> Result<()> {
-    let body = function.body.stream();
-    if let Some(keep) = options.get("keep") {
+    if let Some(keep) = options.get(Key::Keep) {
         // It has wrapped the body in a `move` block, which would copy what should be kept.
-        if tokens::any(&body, |place| place.is("__tracing_attr_span")) {
+        if function.scan.any(|place| place.is("__tracing_attr_span")) {
             let message = "`#[instrument]` would hand each attempt a copy of what `keep` names; put `#[retry]` above it";
-            return refuse(&keep.key, message);
+            return keep.refuse(message);
         }
     }
     for variable in &function.variables {
-        if options.names("clone").contains(&variable.name) {
+        if options.names(Key::Clone).contains(&variable.name) {
             cloned(variable, function)?;
-        } else if !options.names("keep").contains(&variable.name) {
+        } else if !options.names(Key::Keep).contains(&variable.name) {
             made_once(variable, function)?;
             changed(variable, function)?;
         }
@@ -87,7 +88,7 @@ fn cloned(variable: &Variable, function: &Function) -> Result<()> {
     if !variable.is_self() || variable.mutability.is_none() {
         return Ok(());
     }
-    match tokens::find(&function.body.stream(), |place| place.formats("self")) {
+    match function.scan.find(|place| place.formats("self")) {
         Some(string) => Err(Error::new(
             string,
             r#"this would show the original `self`, not this attempt's clone; pass it as an argument, as in `"{:?}", self`"#,
@@ -98,14 +99,20 @@ fn cloned(variable: &Variable, function: &Function) -> Result<()> {
 
 /// Work that was started outside the attempt cannot be repeated by it.
 fn made_once(variable: &Variable, function: &Function) -> Result<()> {
-    let (name, body) = (variable.name.to_string(), function.body.stream());
+    let (name, body) = (variable.name.to_string(), &function.scan);
+    if variable.origin == Origin::Argument
+        && function.tail.is_none()
+        && !body.any(|place| place.awaits(&name))
+    {
+        return Ok(());
+    }
     // Any other use could be a new binding of the name.
-    let only_awaited = !tokens::any(&body, |place| place.is_whole(&name));
-    let is_the_result = function.tail.is_some() && body.to_string() == name;
-    let is_tried = |place: &Place| place.is_whole(&name) && is_punct(place.after.first(), '?');
+    let only_awaited = !body.any(|place| place.is_whole(&name));
+    let is_the_result = function.tail.is_some() && body.is_only(&name);
+    let is_tried = |place: &Place| place.is_whole(&name) && place.precedes('?');
     let only_tried = variable.origin != Origin::Argument
-        && !tokens::any(&body, |place| place.is_whole(&name) && !is_tried(place));
-    let used = tokens::find(&body, |place| {
+        && !body.any(|place| place.is_whole(&name) && !is_tried(place));
+    let used = body.find(|place| {
         (only_awaited && place.awaits(&name))
             || (only_tried && is_tried(place))
             || (is_the_result && place.is(&name))
@@ -123,7 +130,7 @@ fn made_once(variable: &Variable, function: &Function) -> Result<()> {
 
 fn changed(variable: &Variable, function: &Function) -> Result<()> {
     let Variable { name, mutability, reborrowable, .. } = variable;
-    if mutability.is_none() || *reborrowable || !mentions(&function.body.stream(), name) {
+    if mutability.is_none() || *reborrowable || !function.scan.mentions(name) {
         return Ok(());
     }
     let message = format!(

@@ -4,7 +4,7 @@
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use syn::Expr;
 
-use crate::literal::ungrouped;
+use crate::syntax::ungrouped;
 use crate::tokens::{is_punct, ours_at, refill};
 
 /// `stream`, with real parentheses wherever invisible ones matter.

@@ -5,23 +5,8 @@ use quote::{ToTokens, format_ident, quote_spanned};
 use syn::Expr;
 
 use crate::function::Function;
-use crate::literal::Literal;
-use crate::options::{Options, Setting, Value};
+use crate::options::{Fact, Key, Literal, Options, Setting, Value};
 use crate::tokens::{ours, ours_at};
-
-/// In the order in which they are applied. Each has a `with_` method of its name.
-const FIELDS: [&str; 10] = [
-    "base",
-    "cap",
-    "attempts",
-    "backoff",
-    "factor",
-    "step",
-    "jitter",
-    "first_wait",
-    "reset_after",
-    "max_retry_after",
-];
 
 /// When a value is known.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,10 +47,10 @@ fn stays_put(place: &Expr, function: &Function) -> bool {
 
 pub fn policy(options: &Options, function: &Function) -> (TokenStream, Known) {
     let runtime = options.runtime();
-    let given = options.get("policy");
-    let mut policy = match (given, options.get("base")) {
+    let given = options.get(Key::Policy);
+    let mut policy = match (given, options.get(Key::Base)) {
         (Some(given), _) => {
-            let (at, given) = (ours_at(given.key.span()), value(options, given));
+            let (at, given) = (ours_at(given.span), value(options, given));
             let runtime = options.runtime_at(at);
             quote_spanned!(at=> (*#runtime::__private::as_policy(&(#given))))
         }
@@ -82,12 +67,12 @@ pub fn policy(options: &Options, function: &Function) -> (TokenStream, Known) {
         }
         Some(given) => known(given),
     };
-    for setting in FIELDS.iter().filter_map(|field| options.get(field)) {
+    for setting in options.each(Fact::SetsPolicy) {
         when = when.max(known(setting));
         let (method, argument) = match &setting.value {
-            _ if setting.key == "base" && given.is_none() => continue,
+            _ if setting.key == Key::Base && given.is_none() => continue,
             Value::Literal(Literal::Unlimited, _) => ("unlimited_attempts".to_owned(), None),
-            Value::Literal(Literal::Word(word), _) if setting.key == "backoff" => {
+            Value::Literal(Literal::Word(word), _) if setting.key == Key::Backoff => {
                 (format!("{word}_backoff"), None)
             }
             _ => (setting.key.to_string(), Some(value(options, setting))),

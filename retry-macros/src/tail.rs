@@ -9,9 +9,10 @@ use syn::{
     Type, TypeParamBound,
 };
 
-use crate::function::{Item, braces};
-use crate::tokens::{self, ours, refill};
-use crate::variables::{bare, type_argument, wrapped};
+use crate::item::{Item, braces};
+use crate::scan::Scan;
+use crate::syntax::{bare, type_argument, wrapped};
+use crate::tokens::{ours, refill};
 
 pub struct Tail {
     /// The statements before the last expression. They run once.
@@ -35,8 +36,11 @@ impl Tail {
 }
 
 /// Splits a function that returns a future into its tail and the body of one attempt.
-pub fn find(item: &mut Item, output: &Type) -> Result<Option<(Tail, Group)>> {
-    if item.signature.asyncness.is_some() {
+pub fn find(item: &mut Item, body: &Scan, output: &Type) -> Result<Option<(Tail, Group)>> {
+    // Parsing a body is slow, and most bodies plainly build no future.
+    if item.signature.asyncness.is_some()
+        || !(is_future(output) || body.any(|place| place.is("async")))
+    {
         return Ok(None);
     }
     let mut before = match Block::parse_within.parse2(item.block.stream()) {
@@ -54,7 +58,7 @@ pub fn find(item: &mut Item, output: &Type) -> Result<Option<(Tail, Group)>> {
                        end the body in `async move { .. }` or `Box::pin(async move { .. })`, or write an `async fn`";
         return if is_future(output) { Err(Error::new_spanned(output, message)) } else { Ok(None) };
     };
-    if let Some(early) = tokens::own_return(quote!(#(#before)*)) {
+    if let Some(early) = Scan::new(quote!(#(#before)*)).own_return() {
         return Err(Error::new(
             early,
             "this future would not be retried; move the `return` into the last `async` block",
@@ -62,9 +66,13 @@ pub fn find(item: &mut Item, output: &Type) -> Result<Option<(Tail, Group)>> {
     }
     let (rebindings, body) = match undo_async_trait(item, &block.block) {
         Some((rebindings, body)) => (Some(rebindings), Some(body)),
-        None => (None, braces(block.block.to_token_stream())),
+        None => (None, block_in(&block.block)),
     };
     Ok(body.map(|body| (Tail { before, expression, rebindings }, body)))
+}
+
+fn block_in(syntax: &impl ToTokens) -> Option<Group> {
+    braces(syntax.to_token_stream().into_iter().next()?)
 }
 
 fn async_block(expression: &mut Expr) -> Option<&mut ExprAsync> {
@@ -99,7 +107,7 @@ fn undo_async_trait(item: &mut Item, block: &Block) -> Option<(Vec<Local>, Group
                 self_mutability = binding.mutability;
             }
             Pat::Ident(binding) if binding.ident == "__ret" => {
-                let body = braces(local.init.as_ref()?.expr.to_token_stream())?;
+                let body = block_in(&local.init.as_ref()?.expr)?;
                 if let Some(FnArg::Receiver(receiver)) = item.signature.inputs.first_mut() {
                     if !matches!(receiver.kind, syn::ReceiverKind::Reference(..)) {
                         receiver.mutability = self_mutability;
@@ -107,7 +115,7 @@ fn undo_async_trait(item: &mut Item, block: &Block) -> Option<(Vec<Local>, Group
                 }
                 return Some((
                     rebindings,
-                    refill(&body, tokens::rename(body.stream(), "__self", "self")),
+                    refill(&body, Scan::new(body.stream()).rename("__self", "self")),
                 ));
             }
             _ => rebindings.push(local.clone()),
@@ -149,25 +157,25 @@ fn declared_output(future: &Type) -> Option<&Type> {
 }
 
 /// The type that `future` resolves to.
-pub fn output_of(future: &Type) -> Result<TokenStream> {
+pub fn output_of(future: &Type) -> Result<Type> {
     match (declared_output(future), bare(future)) {
-        (Some(output), _) => Ok(output.to_token_stream()),
+        (Some(output), _) => Ok(output.clone()),
         (None, Type::ImplTrait(_)) => Err(Error::new_spanned(
             future,
             "say what this future gives, as in `impl Future<Output = Result<T, E>>`",
         )),
-        (None, _) => Ok(quote!(<#future as ::core::future::Future>::Output)),
+        (None, _) => Ok(Type::Verbatim(quote!(<#future as ::core::future::Future>::Output))),
     }
 }
 
 /// The part of `future` that shows what its output can borrow. In `BoxFuture<'a, T>` that is `T`:
 /// the `'a` is what the future itself borrows.
-pub fn lent_by(future: &Type) -> TokenStream {
+pub fn lent_by(future: &Type) -> &Type {
     let argument = match bare(future) {
         Type::Path(path) => {
             path.path.segments.last().and_then(|last| type_argument(&last.arguments))
         }
         _ => None,
     };
-    declared_output(future).or(argument).unwrap_or(future).to_token_stream()
+    declared_output(future).or(argument).unwrap_or(future)
 }

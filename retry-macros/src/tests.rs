@@ -92,7 +92,7 @@ fn mangled_samples(spare: &[TokenTree], rng: &mut Rng) -> Input {
 fn random_values(spare: &[TokenTree], rng: &mut Rng) -> Input {
     let mut options = TokenStream::new();
     for _ in 0..rng.u8(1..=2) {
-        options.extend(parse(TABLE[rng.usize(..TABLE.len())].0));
+        options.extend(parse(TABLE[rng.usize(..TABLE.len())].name));
         options.extend(parse(if rng.u8(..8) == 0 { "" } else { "=" }));
         let length = [0, 1, 1, 1, 1, 2, 3, 9][rng.usize(..8)];
         options.extend((0..length).map(|_| spare[rng.usize(..spare.len())].clone()));

@@ -2,20 +2,14 @@
 
 use std::time::Duration;
 
-use proc_macro2::Ident;
-use quote::ToTokens;
 use syn::{Error, Expr, Result};
 
 use crate::function::Function;
-use crate::literal::Literal;
-use crate::options::{Options, Setting, Takes, Value};
+use crate::options::{Fact, Key, Literal, Options, Setting, Takes};
 use crate::ownership;
-use crate::tokens::{self, Place, is_punct, mentions};
+use crate::scan::{Place, Scan};
+use crate::tokens::refuse;
 use crate::variables::Passed;
-
-/// The options that need an error to look at, or to report with.
-pub const NEED_AN_ERROR: &[&str] =
-    &["when", "fallback", "map_abort", "timeout", "breaker", "bulkhead", "isolate"];
 
 pub fn check(options: &Options, function: &Function) -> Result<()> {
     signature(options, function)?;
@@ -28,10 +22,6 @@ pub fn check(options: &Options, function: &Function) -> Result<()> {
     ownership::check_shadows(options, function)?;
     if function.is_async() { future(options, function) } else { blocking(options, function) }?;
     ownership::check_reuse(options, function)
-}
-
-pub fn refuse(at: &Ident, message: impl std::fmt::Display) -> Result<()> {
-    Err(Error::new(at.span(), message))
 }
 
 fn signature(options: &Options, function: &Function) -> Result<()> {
@@ -47,13 +37,10 @@ fn signature(options: &Options, function: &Function) -> Result<()> {
         let message = "`#[track_caller]` would report a place inside the retry loop; put it on a function that calls this one";
         return Err(Error::new_spanned(attribute, message));
     }
-    match options.first_of(NEED_AN_ERROR) {
-        Some(Setting { key, .. }) if function.returns_option() => refuse(
-            key,
-            format!(
-                "`{key}` needs an error, and an `Option` has none; return a `Result`, or remove `{key}`"
-            ),
-        ),
+    match options.first(Fact::NeedsError) {
+        Some(setting @ Setting { key, .. }) if function.returns_option => setting.refuse(format!(
+            "`{key}` needs an error, and an `Option` has none; return a `Result`, or remove `{key}`"
+        )),
         _ => Ok(()),
     }
 }
@@ -66,59 +53,54 @@ fn schedule(options: &Options) -> Result<()> {
     let is = |name, word| options.literal(name) == Some(&Literal::Word(word));
 
     if let Some((setting, (base, cap))) =
-        options.get("base").zip(duration("base").zip(duration("cap")))
+        options.get(Key::Base).zip(duration(Key::Base).zip(duration(Key::Cap)))
     {
         if base > cap {
-            return Err(setting.error(format!(
+            return setting.refuse_value(format!(
                 "`base` ({base:?}) is above `cap` ({cap:?}); lower `base`, or raise `cap`"
-            )));
+            ));
         }
     }
-    if let Some(Setting { key, .. }) =
-        options.first_of(&["backoff", "factor", "step"]).filter(|_| is("jitter", "decorrelated"))
+    if let Some(setting @ Setting { key, .. }) = options
+        .all()
+        .iter()
+        .find(|setting| matches!(setting.key, Key::Backoff | Key::Factor | Key::Step))
+        .filter(|_| is(Key::Jitter, "decorrelated"))
     {
-        return refuse(
-            key,
+        return setting.refuse(
             format!(
                 "decorrelated jitter sets its own growth, so `{key}` would do nothing; remove one of them"
             ),
         );
     }
-    if let Some(factor) = options
-        .get("factor")
-        .filter(|_| options.has("step") || is("backoff", "linear") || is("backoff", "constant"))
-    {
-        return refuse(
-            &factor.key,
-            "`factor` is for exponential backoff, and this is not; remove `factor`",
-        );
+    if let Some(factor) = options.get(Key::Factor).filter(|_| {
+        options.has(Key::Step) || is(Key::Backoff, "linear") || is(Key::Backoff, "constant")
+    }) {
+        return factor
+            .refuse("`factor` is for exponential backoff, and this is not; remove `factor`");
     }
     let may_be_linear =
-        is("backoff", "linear") || (options.has("policy") && !options.has("backoff"));
-    if let Some(step) = options.get("step").filter(|_| !may_be_linear) {
-        return refuse(
-            &step.key,
-            r#"`step` is for linear backoff; write `backoff = "linear"` with it"#,
-        );
+        is(Key::Backoff, "linear") || (options.has(Key::Policy) && !options.has(Key::Backoff));
+    if let Some(step) = options.get(Key::Step).filter(|_| !may_be_linear) {
+        return step.refuse(r#"`step` is for linear backoff; write `backoff = "linear"` with it"#);
     }
-    let grows_from_base = is("jitter", "decorrelated")
-        || (is("backoff", "linear") && options.first_of(&["step", "policy"]).is_none());
-    match options.get("base") {
-        Some(base) if grows_from_base && duration("base") == Some(Duration::ZERO) => {
-            Err(base.error(r#"this schedule grows from `base`, so every wait would be zero; raise it, and add `first_wait = "0s"` for one immediate retry"#))
+    let grows_from_base = is(Key::Jitter, "decorrelated")
+        || (is(Key::Backoff, "linear") && !options.has(Key::Step) && !options.has(Key::Policy));
+    match options.get(Key::Base) {
+        Some(base) if grows_from_base && duration(Key::Base) == Some(Duration::ZERO) => {
+            base.refuse_value(r#"this schedule grows from `base`, so every wait would be zero; raise it, and add `first_wait = "0s"` for one immediate retry"#)
         }
         _ => Ok(()),
     }
 }
 
 fn unquoted_word(setting: &Setting, function: &Function) -> Result<()> {
-    let words = match setting.takes {
+    let words = match setting.key.row().takes {
         Takes::Count => &["unlimited"],
-        Takes::Word(words, _) => words,
+        Takes::WordOrExpression(words) => words,
         _ => return Ok(()),
     };
-    let Value::Expression(expression) = &setting.value else { return Ok(()) };
-    let Expr::Path(path) = &**expression else { return Ok(()) };
+    let Some(Expr::Path(path)) = setting.expression() else { return Ok(()) };
     match path.path.get_ident() {
         Some(word)
             if words.iter().any(|known| word == known) && function.variable(word).is_none() =>
@@ -130,37 +112,31 @@ fn unquoted_word(setting: &Setting, function: &Function) -> Result<()> {
 }
 
 fn guard(setting: &Setting) -> Result<()> {
-    let (Takes::Guard(guard), Value::Expression(place)) = (setting.takes, &setting.value) else {
+    let (Some(guard), Some(place)) = (setting.key.guard(), setting.expression()) else {
         return Ok(());
     };
-    if tokens::any(&place.to_token_stream(), |place| {
-        place.is(guard) && is_punct(place.after.first(), ':')
-    }) {
-        let key = &setting.key;
-        return Err(setting.error(format!("this would be a new {key} for each call, protecting nothing; keep one in a `static`, a field or an `Arc`, and name it here")));
+    if Scan::of(place).any(|place| place.is(guard) && place.precedes(':')) {
+        let key = setting.key;
+        return setting.refuse_value(format!("this would be a new {key} for each call, protecting nothing; keep one in a `static`, a field or an `Arc`, and name it here"));
     }
     Ok(())
 }
 
 fn future(options: &Options, function: &Function) -> Result<()> {
-    if let Some(isolate) = options.get("isolate") {
-        return refuse(
-            &isolate.key,
-            "`isolate` is for blocking functions; `timeout` alone cuts off an async one",
-        );
+    if let Some(isolate) = options.get(Key::Isolate) {
+        return isolate
+            .refuse("`isolate` is for blocking functions; `timeout` alone cuts off an async one");
     }
-    if !options.has("hedge") {
+    if !options.has(Key::Hedge) {
         return Ok(());
     }
-    if let Some(keep) = options.get("keep") {
-        return refuse(
-            &keep.key,
+    if let Some(keep) = options.get(Key::Keep) {
+        return keep.refuse(
             "hedged attempts run at once, so they cannot share what `keep` names; use `clone`",
         );
     }
-    if let Some(sleep) = options.get("sleep") {
-        return refuse(
-            &sleep.key,
+    if let Some(sleep) = options.get(Key::Sleep) {
+        return sleep.refuse(
             "a hedged call waits beside running attempts, on the built-in timer; remove `sleep`",
         );
     }
@@ -174,60 +150,52 @@ fn future(options: &Options, function: &Function) -> Result<()> {
 }
 
 fn blocking(options: &Options, function: &Function) -> Result<()> {
-    if let Some(hedge) = options.get("hedge") {
-        return refuse(&hedge.key, "`hedge` runs attempts side by side, which needs an `async fn`");
+    if let Some(hedge) = options.get(Key::Hedge) {
+        return hedge.refuse("`hedge` runs attempts side by side, which needs an `async fn`");
     }
-    if let Some(isolate) = options.get("isolate") {
-        return isolated(&isolate.key, options, function);
+    if let Some(isolate) = options.get(Key::Isolate) {
+        return isolated(isolate, options, function);
     }
-    let Some(timeout) = options.get("timeout") else { return Ok(()) };
-    if let [attempt] = options.names("attempt") {
-        let (name, body) = (attempt.to_string(), function.body.stream());
-        let reads_limit = |place: &Place| {
-            place.is_variable(&name)
-                && place.after.get(1).is_some_and(|method| method.to_string() == "remaining")
-        };
-        if tokens::any(&body, reads_limit) {
+    let Some(timeout) = options.get(Key::Timeout) else { return Ok(()) };
+    if let [attempt] = options.names(Key::Attempt) {
+        let (name, body) = (attempt.to_string(), &function.scan);
+        let reads_limit =
+            |place: &Place| place.is_variable(&name) && place.word_after(1) == Some("remaining");
+        if body.any(reads_limit) {
             return Ok(());
         }
-        if let Some(other) = tokens::find(&body, |place| place.binds(&name)) {
+        if let Some(other) = body.find(|place| place.binds(&name)) {
             let message = format!(
                 "this `{name}` hides the attempt, so `timeout` might do nothing; rename one of them, and give the attempt's `remaining()` to the socket"
             );
             return Err(Error::new(other, message));
         }
-        if tokens::any(&body, |place| place.is_whole(&name)) {
+        if body.any(|place| place.is_whole(&name)) {
             return Ok(());
         }
     }
-    refuse(
-        &timeout.key,
+    timeout.refuse(
         "blocking code cannot be interrupted, so this `timeout` would do nothing; add `attempt = a` and give `a.remaining()` to the socket, or add `isolate` and a `bulkhead`",
     )
 }
 
-fn isolated(isolate: &Ident, options: &Options, function: &Function) -> Result<()> {
-    if !options.has("bulkhead") {
-        return refuse(
-            isolate,
+fn isolated(isolate: &Setting, options: &Options, function: &Function) -> Result<()> {
+    if !options.has(Key::Bulkhead) {
+        return isolate.refuse(
             "`isolate` needs a `bulkhead`, so that abandoned worker threads are bounded; add `bulkhead = SLOTS`",
         );
     }
-    if options.first_of(&["timeout", "deadline"]).is_none() {
-        return refuse(
-            isolate,
+    if !options.any(Fact::LimitsTime) {
+        return isolate.refuse(
             "`isolate` lets a time limit abandon an attempt, and there is none; add `timeout`",
         );
     }
-    if let Some(keep) = options.get("keep") {
-        return refuse(
-            &keep.key,
-            "an abandoned worker could still be using what `keep` names; use `clone`",
-        );
+    if let Some(keep) = options.get(Key::Keep) {
+        return keep
+            .refuse("an abandoned worker could still be using what `keep` names; use `clone`");
     }
-    let body = function.body.stream();
     match function.variables.iter().find(|variable| {
-        !matches!(variable.passed, Passed::ByValue) && mentions(&body, &variable.name)
+        !matches!(variable.passed, Passed::ByValue) && function.scan.mentions(&variable.name)
     }) {
         Some(borrowed) => {
             let name = &borrowed.name;

@@ -1,14 +1,15 @@
 //! The arguments and locals that an attempt can use, and how each is passed.
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::{
-    Attribute, Expr, FnArg, GenericArgument, Lifetime, Local, Pat, PathArguments, ReceiverKind,
-    Signature, Stmt, Token, Type,
+    Attribute, Expr, FnArg, Lifetime, Local, Pat, ReceiverKind, Signature, Stmt, Token, Type,
 };
 
+use crate::scan::Scan;
+use crate::syntax::{bare, wrapped};
 use crate::tail::Tail;
-use crate::tokens::{self, is_punct};
+use crate::tokens;
 
 pub struct Variable {
     pub name: Ident,
@@ -58,11 +59,9 @@ impl Variable {
 }
 
 /// Later bindings take the place of those that they shadow.
-pub fn collect(signature: &Signature, tail: Option<&Tail>, result: &TokenStream) -> Vec<Variable> {
+pub fn collect(signature: &Signature, tail: Option<&Tail>, result: &Scan) -> Vec<Variable> {
     let self_lends = signature.receiver().is_some_and(|receiver| match &receiver.kind {
-        ReceiverKind::Typed(_, written) => {
-            tokens::any(&written.to_token_stream(), |place| is_punct(Some(place.token), '&'))
-        }
+        ReceiverKind::Typed(_, written) => Scan::of(written).any(|place| place.token.is_punct('&')),
         kind => matches!(kind, ReceiverKind::Reference(..)),
     });
     let mut found = Collector { result, self_lends, variables: Vec::new() };
@@ -100,7 +99,7 @@ pub fn collect(signature: &Signature, tail: Option<&Tail>, result: &TokenStream)
 }
 
 struct Collector<'a> {
-    result: &'a TokenStream,
+    result: &'a Scan,
     /// Whether an elided lifetime in the result is that of `self`.
     self_lends: bool,
     variables: Vec<Variable>,
@@ -204,17 +203,14 @@ impl Collector<'_> {
 
     fn result_may_borrow(&self, variable: &Variable, lifetime: Option<&Lifetime>) -> bool {
         let lends_elided = variable.is_self() || !self.self_lends;
-        tokens::any(self.result, |place| match place.after.first() {
-            Some(TokenTree::Ident(name)) if is_punct(Some(place.token), '\'') => {
-                if name == "_" {
-                    lends_elided
-                } else {
-                    lifetime.is_some_and(|own| own.ident == *name)
-                }
+        self.result.any(|place| match place.word_after(0) {
+            Some("_") if place.token.is_punct('\'') => lends_elided,
+            Some(name) if place.token.is_punct('\'') => {
+                lifetime.is_some_and(|own| own.ident == name)
             }
-            next => {
+            _ => {
                 place.is("impl")
-                    || (lends_elided && is_punct(Some(place.token), '&') && !is_punct(next, '\''))
+                    || (lends_elided && place.token.is_punct('&') && !place.precedes('\''))
             }
         })
     }
@@ -236,29 +232,4 @@ fn passing(written: &Type) -> (Passed, Option<&Lifetime>) {
         Some(_) => Passed::Mutable,
     };
     (passed, lifetime)
-}
-
-/// A type without its parentheses, visible or not.
-pub fn bare(written: &Type) -> &Type {
-    match written {
-        Type::Group(group) => bare(&group.elem),
-        Type::Paren(inner) => bare(&inner.elem),
-        other => other,
-    }
-}
-
-/// The `T` of `wrapper<T>`.
-pub fn wrapped<'a>(written: &'a Type, wrapper: &str) -> Option<&'a Type> {
-    let Type::Path(path) = bare(written) else { return None };
-    let last = path.path.segments.last().filter(|last| last.ident == wrapper)?;
-    type_argument(&last.arguments)
-}
-
-/// The first type between angle brackets.
-pub fn type_argument(arguments: &PathArguments) -> Option<&Type> {
-    let PathArguments::AngleBracketed(arguments) = arguments else { return None };
-    arguments.args.iter().find_map(|argument| match argument {
-        GenericArgument::Type(inner) => Some(inner),
-        _ => None,
-    })
 }

@@ -31,8 +31,8 @@ mod guards;
 mod jitter;
 mod key;
 mod policy;
-mod scalar;
-mod table;
-mod value;
+pub(crate) mod scalar;
+pub(crate) mod table;
+pub(crate) mod value;
 
 pub use field::{DurationField, duration, time_limit};

@@ -11,10 +11,10 @@ use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, Unexpected, Vis
 
 /// Hands the trimmed text to `read`; null is blank. It does so inside the format's own call,
 /// which is where the format adds the line to an error.
-pub(super) struct Scalar<F> {
+pub(crate) struct Scalar<F> {
     /// What errors name, where it is known.
-    pub(super) key: Option<&'static str>,
-    pub(super) read: F,
+    pub(crate) key: Option<&'static str>,
+    pub(crate) read: F,
 }
 
 impl<'de, T, F: FnOnce(&str) -> Result<T, String>> DeserializeSeed<'de> for Scalar<F> {

@@ -14,10 +14,10 @@ use super::scalar::Scalar;
 use super::value::Written;
 
 /// Why well-formed values do not add up. It names a key.
-pub(super) type Refusal = Box<dyn core::error::Error>;
+pub(crate) type Refusal = Box<dyn core::error::Error>;
 
 /// The keys of one type, each given or not. [`table!`] implements it.
-pub(super) trait Table: Default {
+pub(crate) trait Table: Default {
     type Built;
     const KEYS: &[&str];
 
@@ -77,9 +77,9 @@ macro_rules! table {
         };
     };
 }
-pub(super) use table;
+pub(crate) use table;
 
-pub(super) fn load<'de, T: Table, D: Deserializer<'de>>(from: D) -> Result<T::Built, D::Error> {
+pub(crate) fn load<'de, T: Table, D: Deserializer<'de>>(from: D) -> Result<T::Built, D::Error> {
     // Not `deserialize_struct`: under `#[serde(flatten)]` that would hide a misspelt key.
     from.deserialize_any(Loader::<T>(PhantomData))
 }

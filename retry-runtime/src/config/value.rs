@@ -8,13 +8,13 @@ use std::string::{String, ToString};
 use serde::{Serialize, Serializer};
 
 /// `read` gives back whatever `write` wrote.
-pub(super) trait Value: Sized {
+pub(crate) trait Value: Sized {
     /// `text` is trimmed. The error says what to write instead.
     fn read(text: &str) -> Result<Self, String>;
     fn write(&self) -> Written;
 }
 
-pub(super) enum Written {
+pub(crate) enum Written {
     Count(u32),
     Number(f64),
     Text(String),
@@ -42,7 +42,7 @@ impl Value for Duration {
 
 /// A duration that means nothing at zero.
 #[derive(Clone, Copy)]
-pub(super) struct Positive(pub(super) Duration);
+pub(crate) struct Positive(pub(crate) Duration);
 
 impl Value for Positive {
     fn read(text: &str) -> Result<Self, String> {
@@ -104,7 +104,7 @@ impl Value for f64 {
 
 /// A number that may be written as a percentage.
 #[derive(Clone, Copy)]
-pub(super) struct Share(pub(super) f64);
+pub(crate) struct Share(pub(crate) f64);
 
 impl Value for Share {
     fn read(text: &str) -> Result<Self, String> {
@@ -128,10 +128,10 @@ fn finite(text: &str) -> Option<f64> {
 }
 
 /// What `text` stands for, in any case.
-pub(super) fn meaning<T: Copy>(words: &[(&str, T)], text: &str) -> Option<T> {
+pub(crate) fn meaning<T: Copy>(words: &[(&str, T)], text: &str) -> Option<T> {
     words.iter().find(|(word, _)| word.eq_ignore_ascii_case(text)).map(|&(_, value)| value)
 }
 
-pub(super) fn word_for<T: PartialEq>(words: &[(&str, T)], wanted: &T) -> Option<String> {
+pub(crate) fn word_for<T: PartialEq>(words: &[(&str, T)], wanted: &T) -> Option<String> {
     words.iter().find(|(_, value)| value == wanted).map(|&(word, _)| word.into())
 }

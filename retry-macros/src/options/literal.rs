@@ -2,11 +2,9 @@
 
 use std::time::Duration;
 
-use proc_macro2::Ident;
-use quote::ToTokens;
-use syn::{Error, Expr, Lit, Result, UnOp};
+use syn::{Expr, Lit, UnOp};
 
-use crate::options::{Takes, Value};
+use super::table::{Key, Row, Takes};
 
 #[derive(PartialEq)]
 pub enum Literal {
@@ -17,11 +15,9 @@ pub enum Literal {
     Word(&'static str),
 }
 
-/// Checks `expression` if it is a literal; any other is left to the compiler.
-pub fn read(key: &Ident, takes: Takes, example: &str, expression: Expr) -> Result<Value> {
-    let tokens = expression.to_token_stream();
-    let expression = ungrouped(expression);
-    let (negative, literal) = match &expression {
+/// Checks `expression` if it is a literal. `None` leaves it to the compiler.
+pub fn read(key: Key, expression: &Expr) -> Result<Option<Literal>, String> {
+    let (negative, literal) = match expression {
         Expr::Lit(literal) => (false, Some(&literal.lit)),
         Expr::Unary(unary) => match (unary.op, &*unary.expr) {
             (UnOp::Neg(_), Expr::Lit(literal)) => (true, Some(&literal.lit)),
@@ -29,20 +25,14 @@ pub fn read(key: &Ident, takes: Takes, example: &str, expression: Expr) -> Resul
         },
         _ => (false, None),
     };
+    let Row { takes, example, .. } = *key.row();
     let checked = match (takes, literal) {
-        (Takes::Word(words, false), _) | (Takes::Word(words, true), Some(_)) => {
+        (Takes::Word(words), _) | (Takes::WordOrExpression(words), Some(_)) => {
             word(key, words, literal)
         }
-        (_, None) => return Ok(Value::Expression(Box::new(expression))),
-        (_, Some(Lit::Str(_))) if key == "name" => {
-            return Ok(Value::Expression(Box::new(expression)));
-        }
-        (_, Some(Lit::Int(_))) if key == "seed" && !negative => {
-            return Ok(Value::Expression(Box::new(expression)));
-        }
-        (_, Some(_)) if key == "name" || key == "seed" => {
-            Err(format!("write this option as in `{key}{example}`"))
-        }
+        (_, None) | (Takes::Text, Some(Lit::Str(_))) => return Ok(None),
+        (Takes::Integer, Some(Lit::Int(_))) if !negative => return Ok(None),
+        (Takes::Text | Takes::Integer, Some(_)) => Err(key.how_to_write()),
         (_, Some(_)) if negative => {
             Err(format!("`{key}` cannot be negative; write it as in `{key}{example}`"))
         }
@@ -53,21 +43,10 @@ pub fn read(key: &Ident, takes: Takes, example: &str, expression: Expr) -> Resul
             Err(format!("`{key}` takes code, not a literal; write it as in `{key}{example}`"))
         }
     };
-    match checked {
-        Ok(literal) => Ok(Value::Literal(literal, tokens)),
-        Err(message) => Err(Error::new_spanned(tokens, message)),
-    }
+    checked.map(Some)
 }
 
-/// `macro_rules!` wraps what it passes on in invisible groups.
-pub fn ungrouped(expression: Expr) -> Expr {
-    match expression {
-        Expr::Group(group) => ungrouped(*group.expr),
-        other => other,
-    }
-}
-
-type Checked = std::result::Result<Literal, String>;
+type Checked = Result<Literal, String>;
 
 fn count(literal: &Lit) -> Checked {
     match literal {
@@ -84,7 +63,7 @@ fn count(literal: &Lit) -> Checked {
     }
 }
 
-fn duration(key: &Ident, takes: Takes, literal: &Lit) -> Checked {
+fn duration(key: Key, takes: Takes, literal: &Lit) -> Checked {
     let suffixed = !literal.suffix().is_empty();
     let duration = match literal {
         Lit::Str(text) => retry_duration::parse(&text.value())?,
@@ -114,7 +93,7 @@ fn factor(literal: &Lit) -> Checked {
         .ok_or_else(|| "write `factor` as a number that is at least 1, as in `factor = 1.5`".into())
 }
 
-fn word(key: &Ident, words: &[&'static str], literal: Option<&Lit>) -> Checked {
+fn word(key: Key, words: &[&'static str], literal: Option<&Lit>) -> Checked {
     let written = if let Some(Lit::Str(text)) = literal { text.value() } else { String::new() };
     words
         .iter()
