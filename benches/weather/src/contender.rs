@@ -1,0 +1,36 @@
+//! The rows of the tables.
+
+use std::time::Duration;
+
+use crate::clock::on_virtual_time;
+use crate::world::{self, Client, Score, Weather, World};
+use crate::{ours, peers};
+
+#[derive(Clone, Copy)]
+pub struct Contender {
+    pub name: &'static str,
+    process: fn(Duration) -> Client,
+}
+
+pub const BACKON: Contender = Contender { name: "backon", process: peers::backon };
+pub const BY_HAND: Contender = Contender { name: "Guards set by hand", process: ours::by_hand };
+pub const FAILSAFE: Contender =
+    Contender { name: "backon and failsafe", process: peers::backon_and_failsafe };
+
+pub const ALL: &[Contender] = &[
+    Contender { name: "No retry", process: peers::no_retry },
+    BACKON,
+    FAILSAFE,
+    Contender { name: "seatbelt, retry and breaker", process: peers::seatbelt },
+    Contender { name: "tower-resilience, AIMD and retry", process: peers::tower_resilience },
+    BY_HAND,
+];
+
+impl Contender {
+    pub fn run(self, world: World, weather: Weather, processes: u32) -> Score {
+        on_virtual_time(async {
+            let clients: Vec<_> = (0..processes).map(|_| (self.process)(world.deadline)).collect();
+            world::run(world, weather, &clients).await
+        })
+    }
+}
