@@ -1,7 +1,6 @@
 //! Refuses, with advice, whatever could not be retried correctly.
 
-use std::time::Duration;
-
+use retry_settings::schedule::{Conflict, Schedule, UNLIMITED};
 use syn::{Error, Expr, Result};
 
 use crate::function::Function;
@@ -46,57 +45,30 @@ fn signature(options: &Options, function: &Function) -> Result<()> {
 }
 
 fn schedule(options: &Options) -> Result<()> {
-    let duration = |name| match options.literal(name) {
+    let duration = |key| match options.literal(key) {
         Some(Literal::Duration(duration)) => Some(*duration),
         _ => None,
     };
-    let is = |name, word| options.literal(name) == Some(&Literal::Word(word));
-
-    if let Some((setting, (base, cap))) =
-        options.get(Key::Base).zip(duration(Key::Base).zip(duration(Key::Cap)))
-    {
-        if base > cap {
-            return setting.refuse_value(format!(
-                "`base` ({base:?}) is above `cap` ({cap:?}); lower `base`, or raise `cap`"
-            ));
-        }
-    }
-    if let Some(setting @ Setting { key, .. }) = options
-        .all()
-        .iter()
-        .find(|setting| matches!(setting.key, Key::Backoff | Key::Factor | Key::Step))
-        .filter(|_| is(Key::Jitter, "decorrelated"))
-    {
-        return setting.refuse(
-            format!(
-                "decorrelated jitter sets its own growth, so `{key}` would do nothing; remove one of them"
-            ),
-        );
-    }
-    if let Some(factor) = options.get(Key::Factor).filter(|_| {
-        options.has(Key::Step) || is(Key::Backoff, "linear") || is(Key::Backoff, "constant")
-    }) {
-        return factor
-            .refuse("`factor` is for exponential backoff, and this is not; remove `factor`");
-    }
-    let may_be_linear =
-        is(Key::Backoff, "linear") || (options.has(Key::Policy) && !options.has(Key::Backoff));
-    if let Some(step) = options.get(Key::Step).filter(|_| !may_be_linear) {
-        return step.refuse(r#"`step` is for linear backoff; write `backoff = "linear"` with it"#);
-    }
-    let grows_from_base = is(Key::Jitter, "decorrelated")
-        || (is(Key::Backoff, "linear") && !options.has(Key::Step) && !options.has(Key::Policy));
-    match options.get(Key::Base) {
-        Some(base) if grows_from_base && duration(Key::Base) == Some(Duration::ZERO) => {
-            base.refuse_value(r#"this schedule grows from `base`, so every wait would be zero; raise it, and add `first_wait = "0s"` for one immediate retry"#)
-        }
-        _ => Ok(()),
-    }
+    let word = |key| match options.literal(key) {
+        Some(Literal::Word(word)) => Some(*word),
+        _ => None,
+    };
+    let given: Vec<_> = options.all().iter().map(|setting| setting.key.name()).collect();
+    let schedule = Schedule {
+        given: &given,
+        base: duration(Key::Base),
+        cap: duration(Key::Cap),
+        backoff: word(Key::Backoff),
+        is_decorrelated: word(Key::Jitter) == Some("decorrelated"),
+    };
+    let Some(Conflict { setting: name, message }) = schedule.conflict() else { return Ok(()) };
+    let setting = options.all().iter().find(|setting| setting.key.name() == name);
+    setting.map_or(Ok(()), |setting| setting.refuse(message))
 }
 
 fn unquoted_word(setting: &Setting, function: &Function) -> Result<()> {
     let words = match setting.key.row().takes {
-        Takes::Count => &["unlimited"],
+        Takes::Count => &[UNLIMITED],
         Takes::WordOrExpression(words) => words,
         _ => return Ok(()),
     };

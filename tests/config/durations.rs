@@ -1,14 +1,12 @@
 //! One table of durations, put to the attribute and to config files.
 
-use std::path::Path;
-use std::process::Command;
+use std::fmt::Write;
 use std::time::Duration;
-use std::{fmt::Write, fs};
 
 use retry_runtime::test_util::VirtualClock;
 use retry_runtime::{Policy, retry};
 
-use crate::{assert_refused, in_each_format};
+use crate::{assert_refused, in_each_format, own_crate};
 
 const US: u64 = 1000;
 const MS: u64 = 1000 * US;
@@ -31,6 +29,7 @@ macro_rules! cases {
 cases! {
     accepted {
         "0s" => 0,
+        "0" => 0,
         "7ns" => 7,
         "250us" => 250 * US,
         "250µs" => 250 * US,
@@ -62,11 +61,15 @@ cases! {
         "1 millisecond 2 microseconds 3 nanoseconds" => MS + 2 * US + 3,
         "1 msecs 2 usecs 3 nsecs" => MS + 2 * US + 3,
         "1 millis 2 micros 3 nanos" => MS + 2 * US + 3,
+        "PT1S" => S,
+        "pt0.25s" => 250 * MS,
+        "PT1M30S" => 90 * S,
+        "P1DT2H" => 93_600 * S,
+        "P1W" => 7 * 86_400 * S,
         "1000 years" => u64::MAX,
     }
     refused {
         "8" => "has no unit",
-        "0" => "has no unit",
         "1m30" => "has no unit",
         "8xs" => "has an unknown unit",
         "1e3ms" => "has an unknown unit",
@@ -79,7 +82,12 @@ cases! {
         ".s" => "is not a duration",
         "ms" => "is not a duration",
         "00:30" => "is not a duration",
-        "PT5S" => "is not a duration",
+        "PT" => "is not a duration",
+        "P1T5S" => "is not a duration",
+        "P5S" => "is not a duration",
+        "PT5MS" => "is not a duration",
+        "PT-5S" => "is negative",
+        "P5M" => "counts months",
         "0.5ns" => "is too long, or finer than a nanosecond",
         "99999999999999999999s" => "is too long",
         "18446744073709551615m" => "is too long",
@@ -118,38 +126,11 @@ fn the_attribute_is_told_the_cause_of_each_refused_form() {
         let function = format!("pub fn case_{n}() -> Option<()> {{ None }}");
         writeln!(source, "#[retry_runtime::retry(base = {text:?})] {function}").unwrap();
     }
-    let output = compiler_output(&source);
+    // A snapshot test would need the table a second time.
+    let output = own_crate::check("refused-durations", &source);
     let errors: Vec<_> = output.lines().filter(|line| line.contains(": error")).collect();
     assert_eq!(errors.len(), REFUSED.len(), "{output}");
     for (error, (text, cause)) in errors.iter().zip(REFUSED) {
         assert!(error.contains(&format!("{text:?} {cause}")), "{error}");
     }
-}
-
-/// Checks `source` as a crate of its own. A snapshot test would need the table a second time.
-fn compiler_output(source: &str) -> String {
-    let workspace = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let project = Path::new(env!("CARGO_TARGET_TMPDIR")).join("refused-durations");
-    let runtime = workspace.join("retry-runtime").display().to_string();
-    let manifest = toml::toml! {
-        package = { name = "refused-durations", edition = "2024" }
-        lib = { path = "lib.rs" }
-        workspace = {}
-
-        [dependencies.retry-runtime]
-        path = runtime
-        default-features = false
-        features = ["macros"]
-    };
-    fs::create_dir_all(&project).unwrap();
-    fs::write(project.join("Cargo.toml"), manifest.to_string()).unwrap();
-    fs::write(project.join("lib.rs"), source).unwrap();
-    fs::copy(workspace.join("Cargo.lock"), project.join("Cargo.lock")).unwrap();
-    let output = Command::new(env!("CARGO"))
-        .args(["check", "--offline", "--color=never", "--message-format=short"])
-        .arg("--target-dir=target")
-        .current_dir(project)
-        .output()
-        .unwrap();
-    String::from_utf8_lossy(&output.stderr).into()
 }

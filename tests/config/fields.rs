@@ -54,6 +54,15 @@ fn a_time_limit_of_zero_is_refused() {
 }
 
 #[test]
+fn no_limit_is_advised_only_where_the_field_allows_it() {
+    for none in ["0", "0.0", "'0'", "-1", "'PT0S'"] {
+        assert_refused::<Limits>(&format!("pause = '8ms', deadline = {none}"), "leave it out");
+    }
+    let required = config::time_limit::deserialize::<Duration, _>(json!(0));
+    assert_says(required.map_err(|error| error.to_string()), "cannot be turned off");
+}
+
+#[test]
 fn a_flattened_policy_takes_the_keys_that_are_left() {
     let client = Client {
         host: "inventory".into(),

@@ -5,6 +5,8 @@ mod fields;
 #[path = "../schedule/generate.rs"]
 mod generate;
 mod guards;
+mod layers;
+mod own_crate;
 mod policy;
 mod random_input;
 mod round_trip;

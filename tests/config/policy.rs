@@ -24,6 +24,7 @@ fn each_key_changes_its_own_setting_and_leaves_the_defaults() {
         ("factor = 3", DEFAULT.with_factor(3.0)),
         ("factor = 1", DEFAULT.with_constant_backoff()),
         ("jitter = 'half'", DEFAULT.with_jitter(Jitter::HALF)),
+        ("first_wait = 0", DEFAULT.with_first_wait(ms(0))),
         ("first_wait = '0s'", DEFAULT.with_first_wait(ms(0))),
         ("reset_after = '1s'", DEFAULT.with_reset_after(ms(1000))),
         ("max_retry_after = '0s'", DEFAULT.with_max_retry_after(ms(0))),
@@ -61,6 +62,7 @@ fn the_same_options_give_the_same_waits_in_the_attribute_and_in_a_file() {
         ()
         (base = "1m")
         (cap = "40ms")
+        (first_wait = 0)
         (cap = "40ms", jitter = "decorrelated")
         (attempts = 12, jitter = "seventh")
         (attempts = 5, backoff = "linear", base = "7s")
@@ -81,13 +83,13 @@ fn a_bad_value_is_refused_with_its_key_and_what_to_write() {
         ("attempts = [5]", "expected a single string or number for `attempts`"),
         ("base = 8", r#"`base`: "8" has no unit; write a number and a unit"#),
         ("cap = 0.5", r#"`cap`: "0.5" has no unit"#),
-        ("first_wait = 0", r#"`first_wait`: "0" has no unit"#),
+        ("attempts = { max = '5' }", "expected a single string or number for `attempts`"),
         ("cap = { secs = 1, nanos = 0 }", "expected a single string or number for `cap`"),
         (
             "backoff = 'fibonacci'",
-            r#"`backoff`: "fibonacci" is not a backoff; write "exponential""#,
+            r#"`backoff`: "fibonacci" is not a backoff; write one of "exponential""#,
         ),
-        ("factor = 0.999", "`factor` must be at least 1"),
+        ("factor = 0.999", "`factor`: a factor below 1 would shrink the waits"),
         ("factor = 'inf'", r#"`factor`: "inf" is not a number"#),
         ("factor = 'NaN'", r#"`factor`: "NaN" is not a number"#),
         ("jitter = false", r#"`jitter`: "false" is not a jitter; write "full""#),
@@ -122,14 +124,28 @@ fn keys_that_contradict_each_other_are_refused_as_in_the_attribute() {
 #[test]
 fn an_unknown_key_is_refused_with_advice() {
     for (entries, saying) in [
-        ("retries = 5", "unknown key `retries`; write `attempts`, which includes the first"),
+        ("retries = 5", "unknown key `retries`; write `attempts`, which counts the first"),
         ("maxAttempts = 5", "unknown key `maxAttempts`; write `attempts`"),
         ("max_delay = '1s'", "unknown key `max_delay`; write `cap`"),
         ("timeout = '1s'", "unknown key `timeout`; it needs a field of its own"),
-        ("atempts = 5", "unknown key `atempts`; the keys are `attempts`, `base`, `cap`"),
-        ("threshold = 5", "unknown key `threshold`; the keys are"),
+        ("atempts = 5", "unknown key `atempts`; write `attempts`"),
+        ("threshold = 5", "unknown key `threshold`; the keys are `attempts`, `base`, `cap`"),
     ] {
         assert_refused::<Policy>(entries, saying);
+    }
+}
+
+#[test]
+fn following_the_advice_gives_a_file_that_loads() {
+    for (entries, advice, mended) in [
+        ("jitter = 0", r#"write "none""#, "jitter = 'none'"),
+        ("jitter = '0%'", r#"write "none""#, "jitter = 'none'"),
+        ("reset_after = 0", "leave it out", ""),
+        ("reset_after = -1", "leave it out", ""),
+        ("factor = 3, step = '1s'", "remove `step`", "factor = 3"),
+    ] {
+        assert_refused::<Policy>(entries, advice);
+        assert!(in_each_format::<Policy>(mended).iter().all(Result::is_ok), "{mended}");
     }
 }
 

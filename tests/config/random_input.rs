@@ -12,7 +12,7 @@ use crate::samples::{Inventory, SAMPLES};
 use crate::{FORMATS, Format, assert_says, saved};
 
 const PIECES: &str = "0|1|5|0.5|999999999|1000000000|4294967295|18446744073709551615|000|.|,|-|+|_| |%|\
-    e|e308|ns|us|µs|ms|s|m|M|h|d|y|İ|٣|\0|top|(|)|inf|NaN|full|linear|decorrelated|unlimited";
+    e|e308|ns|us|µs|ms|s|m|M|h|d|y|İ|٣|\0|top|P|T|(|)|inf|NaN|full|linear|decorrelated|unlimited";
 
 fn text(rng: &mut Rng) -> String {
     let pieces: Vec<_> = PIECES.split('|').collect();
@@ -115,4 +115,20 @@ fn very_long_and_very_deep_values_end_promptly() {
     assert_eq!(cap(format!("{:?}", "1s".repeat(50_000))).unwrap().cap().as_secs(), 50_000);
     assert_says(cap(format!(r#""{}s""#, "9".repeat(100_000))), "is too long");
     assert_says(cap("[".repeat(100_000)), "for `cap`");
+}
+
+#[test]
+fn a_huge_value_or_key_gives_a_short_message_that_keeps_its_advice() {
+    let huge = "é".repeat(2_500_000);
+    for (file, saying) in [
+        (json!({ "cap": huge }), "write a number and a unit"),
+        (json!({ "attempts": huge }), "is not a count"),
+        (json!({ "jitter": huge }), "is not a jitter"),
+        (json!({ &huge: 1 }), "the keys are `attempts`"),
+        (json!(huge), "a table with keys among"),
+    ] {
+        let message = serde_json::from_value::<Policy>(file).unwrap_err().to_string();
+        assert!(message.chars().count() < 400, "{} bytes", message.len());
+        assert!(message.contains(saying), "{message}");
+    }
 }

@@ -70,17 +70,20 @@ fn the_stored_sample_of_each_format_loads() {
 }
 
 #[test]
-fn saving_writes_every_setting_in_the_stored_form() {
-    let stored = include_str!("samples/saved.toml");
+fn a_file_that_was_saved_with_its_defaults_loads() {
     let [meaning, ..] = meanings();
-    assert_eq!(Format::Toml.save(&meaning), stored.replace("\r\n", "\n"));
-    assert_eq!(saved(&Format::Toml.load::<Inventory>(stored).unwrap()), saved(&meaning));
+    let loaded = Format::Toml.load::<Inventory>(include_str!("samples/saved.toml"));
+    assert_eq!(saved(&loaded.unwrap()), saved(&meaning));
+    let defaults = r#"{"attempts":3,"base":"100ms","cap":"20s","backoff":"exponential","factor":2.0,"jitter":"full","max_retry_after":"1m"}"#;
+    assert_eq!(Format::Json.load(defaults), Ok(Policy::DEFAULT));
 }
 
 #[test]
-fn saving_writes_out_the_defaults() {
-    assert_eq!(
-        Format::Json.save(&Policy::DEFAULT),
-        r#"{"attempts":3,"base":"100ms","cap":"20s","backoff":"exponential","factor":2.0,"jitter":"full","max_retry_after":"1m"}"#
-    );
+fn saving_writes_the_stored_form_and_leaves_defaults_out() {
+    let stored = include_str!("samples/saved.toml").replace("\r\n", "\n");
+    let [meaning, ..] = meanings();
+    assert_eq!(Format::Toml.save(&meaning), stored.replace("backoff = \"exponential\"\n", ""));
+    assert_eq!(Format::Json.save(&Policy::DEFAULT), "{}");
+    assert_eq!(Format::Json.save(&Policy::from_base(ms(30_000))), r#"{"base":"30s"}"#);
+    assert_eq!(Format::Json.save(&Policy::DEFAULT.with_cap(ms(40))), r#"{"cap":"40ms"}"#);
 }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use serde::de::value::{Error, MapDeserializer};
 
-use crate::{Format, assert_loads_as, assert_refused, ms};
+use crate::{Format, assert_loads_as, assert_refused, ms, own_crate};
 
 const DEFAULT: Policy = Policy::DEFAULT;
 
@@ -109,7 +109,22 @@ fn numbers_of_any_width_load() {
 }
 
 #[test]
-fn numbers_load_as_serde_json_passes_them_under_arbitrary_precision() {
-    let number = std::collections::BTreeMap::from([("$serde_json::private::Number", "1.5")]);
-    assert_eq!(one_key("factor", number), Ok(DEFAULT.with_factor(1.5)));
+fn numbers_load_when_serde_json_has_arbitrary_precision() {
+    let source = r##"
+        use retry_runtime::Policy;
+
+        #[test]
+        fn loads() {
+            let file = r#"{"attempts": 5, "factor": 1.50}"#;
+            let tree: serde_json::Value = serde_json::from_str(file).unwrap();
+            assert_eq!(tree["factor"].to_string(), "1.50", "the feature is on");
+            let policy = Policy::DEFAULT.with_attempts(5).with_factor(1.5);
+            assert_eq!(serde_json::from_str::<Policy>(file).unwrap(), policy);
+            assert_eq!(serde_json::from_value::<Policy>(tree).unwrap(), policy);
+        }
+    "##;
+    let output = own_crate::test("arbitrary-precision", source);
+    let [stdout, stderr] =
+        [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
+    assert!(stdout.contains("test loads ... ok"), "{stdout}{stderr}");
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use retry_settings::{duration, schedule};
 use syn::{Expr, Lit, UnOp};
 
 use super::table::{Key, Row, Takes};
@@ -37,7 +38,7 @@ pub fn read(key: Key, expression: &Expr) -> Result<Option<Literal>, String> {
             Err(format!("`{key}` cannot be negative; write it as in `{key}{example}`"))
         }
         (Takes::Count, Some(literal)) => count(literal),
-        (Takes::Duration | Takes::PositiveDuration, Some(literal)) => duration(key, takes, literal),
+        (Takes::Duration | Takes::PositiveDuration, Some(literal)) => duration(takes, literal),
         (Takes::Factor, Some(literal)) => factor(literal),
         (_, Some(_)) => {
             Err(format!("`{key}` takes code, not a literal; write it as in `{key}{example}`"))
@@ -50,35 +51,30 @@ type Checked = Result<Literal, String>;
 
 fn count(literal: &Lit) -> Checked {
     match literal {
-        Lit::Str(word) if word.value() == "unlimited" => Ok(Literal::Unlimited),
+        Lit::Str(word) if word.value() == schedule::UNLIMITED => Ok(Literal::Unlimited),
         Lit::Int(count) if matches!(count.suffix(), "" | "u32") => match count.base10_parse() {
-            Ok(0) => {
-                Err("`attempts` includes the first attempt, so write at least 1, or \"unlimited\""
-                    .into())
-            }
-            Ok(count) => Ok(Literal::Count(count)),
+            Ok(count) => schedule::attempts(count).map(Literal::Count),
             Err(_) => Err("`attempts` must fit a `u32`; for no limit, write \"unlimited\"".into()),
         },
         _ => Err("write `attempts` as a whole number without quotes, or as \"unlimited\"".into()),
     }
 }
 
-fn duration(key: Key, takes: Takes, literal: &Lit) -> Checked {
-    let suffixed = !literal.suffix().is_empty();
-    let duration = match literal {
-        Lit::Str(text) => retry_duration::parse(&text.value())?,
-        Lit::Int(_) | Lit::Float(_) if suffixed => {
-            return Err(format!("a duration goes in quotes; {}", retry_duration::FORMS));
+fn duration(takes: Takes, literal: &Lit) -> Checked {
+    let text = match literal {
+        Lit::Str(text) => text.value(),
+        Lit::Int(_) | Lit::Float(_) if !literal.suffix().is_empty() => {
+            return Err(format!("a duration goes in quotes; {}", duration::FORMS));
         }
-        Lit::Int(_) | Lit::Float(_) => {
-            return Err(format!("this number has no unit; {}", retry_duration::FORMS));
-        }
-        _ => return Err(format!("this is not a duration; {}", retry_duration::FORMS)),
+        Lit::Int(number) => number.to_string(),
+        Lit::Float(number) => number.to_string(),
+        _ => return Err(format!("this is not a duration; {}", duration::FORMS)),
     };
-    if takes == Takes::PositiveDuration && duration.is_zero() {
-        return Err(format!("`{key}` must be above zero; for none, leave it out"));
-    }
-    Ok(Literal::Duration(duration))
+    let duration = match takes {
+        Takes::PositiveDuration => duration::parse_positive(&text, duration::LEAVE_OUT),
+        _ => duration::parse(&text),
+    };
+    duration.map(Literal::Duration)
 }
 
 fn factor(literal: &Lit) -> Checked {
@@ -87,10 +83,9 @@ fn factor(literal: &Lit) -> Checked {
         Lit::Float(number) => number.base10_parse().ok(),
         _ => None,
     };
-    factor
-        .filter(|factor: &f64| factor.is_finite() && *factor >= 1.0)
+    let factor = factor.filter(|factor: &f64| factor.is_finite());
+    schedule::factor(factor.ok_or("write `factor` as a number, as in `factor = 1.5`")?)
         .map(Literal::Factor)
-        .ok_or_else(|| "write `factor` as a number that is at least 1, as in `factor = 1.5`".into())
 }
 
 fn word(key: Key, words: &[&'static str], literal: Option<&Lit>) -> Checked {

@@ -3,7 +3,6 @@
 mod literal;
 mod setting;
 mod table;
-mod unknown;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;

@@ -10,7 +10,6 @@ use syn::{Error, Expr, Result, Token};
 
 use super::literal::{self, Literal};
 use super::table::{Key, TABLE, Takes};
-use super::unknown;
 use crate::syntax::ungrouped;
 
 pub struct Setting {
@@ -56,9 +55,16 @@ impl Parse for Setting {
         })?;
         let (name, span) = (word.to_string(), word.span());
         let row = TABLE.iter().find(|row| row.name == name);
-        let key = row.ok_or_else(|| Error::new(span, unknown::message(&name)))?.key;
+        let key = row.ok_or_else(|| Error::new(span, unknown(&name)))?.key;
         Ok(Self { key, span, value: value(key, span, input)? })
     }
+}
+
+fn unknown(name: &str) -> String {
+    let known: Vec<_> = TABLE.iter().map(|row| row.name).collect();
+    let advice = retry_settings::names::advice(name, &known)
+        .unwrap_or_else(|| format!("the options are {}", known.join(", ")));
+    format!("unknown option `{name}`; {advice}")
 }
 
 /// Reads what follows `key`, which is written at `span`.

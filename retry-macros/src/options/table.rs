@@ -1,5 +1,7 @@
 //! The one table of options: how each is written, and what it means for the rest of the call.
 
+use retry_settings::schedule::{BACKOFFS, JITTERS};
+
 /// How an option's value is written.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Takes {
@@ -82,18 +84,15 @@ macro_rules! options {
     };
 }
 
-const BACKOFFS: &[&str] = &["exponential", "linear", "constant"];
-const JITTERS: &[&str] = &["full", "half", "seventh", "none", "decorrelated"];
-
 // The expansion applies the options of one kind in this order.
 options! {
     Attempts "attempts" " = 5", Count, [SetsPolicy];
     Base "base" r#" = "8ms""#, Duration, [SetsPolicy];
     Cap "cap" r#" = "40ms""#, Duration, [SetsPolicy];
-    Backoff "backoff" r#" = "linear""#, Word(BACKOFFS), [SetsPolicy];
+    Backoff "backoff" r#" = "linear""#, Word(&BACKOFFS), [SetsPolicy];
     Factor "factor" " = 1.5", Factor, [SetsPolicy];
     Step "step" r#" = "1s""#, PositiveDuration, [SetsPolicy];
-    Jitter "jitter" r#" = "half""#, WordOrExpression(JITTERS), [SetsPolicy];
+    Jitter "jitter" r#" = "half""#, WordOrExpression(&JITTERS), [SetsPolicy];
     FirstWait "first_wait" r#" = "0s""#, Duration, [SetsPolicy];
     ResetAfter "reset_after" r#" = "1m""#, PositiveDuration, [SetsPolicy, NeedsStd];
     Policy "policy" " = Policy::AWS_STANDARD", Expression, [];

@@ -42,7 +42,7 @@ impl sealed::Field for Option<Duration> {
 
 fn load<'de, T: DurationField, D: Deserializer<'de>>(
     from: D,
-    parse: fn(&str) -> Result<Duration, String>,
+    parse: impl FnOnce(&str) -> Result<Duration, String>,
 ) -> Result<T, D::Error> {
     let read = |text: &str| match T::BLANK {
         Some(blank) if text.is_empty() => Ok(blank),
@@ -102,8 +102,8 @@ pub mod duration {
 /// ```
 pub mod time_limit {
     pub use super::duration::serialize;
-    use super::{Deserializer, DurationField, Value, load};
-    use crate::config::value::Positive;
+    use super::{Deserializer, DurationField, load};
+    use retry_settings::duration::{LEAVE_OUT, parse_positive};
 
     /// Reads a string such as `"1.5s"`.
     ///
@@ -113,6 +113,8 @@ pub mod time_limit {
     pub fn deserialize<'de, T: DurationField, D: Deserializer<'de>>(
         from: D,
     ) -> Result<T, D::Error> {
-        load(from, |text| Positive::read(text).map(|Positive(limit)| limit))
+        let required = r#"this limit cannot be turned off, so write a time such as "2s""#;
+        let advice = if T::BLANK.is_some() { LEAVE_OUT } else { required };
+        load(from, |text| parse_positive(text, advice))
     }
 }

@@ -3,42 +3,43 @@
 use std::format;
 use std::string::String;
 
+use retry_settings::schedule::JITTERS;
 use serde::de::DeserializeSeed;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::scalar::Scalar;
-use super::value::{Share, Value, Written, meaning, word_for};
+use super::value::{Share, Value, Written};
 use crate::Jitter;
 use crate::schedule::jitter::{BILLION, Spread};
 
-const NAMED: &[(&str, Jitter)] = &[
-    ("full", Jitter::FULL),
-    ("half", Jitter::HALF),
-    ("seventh", Jitter::SEVENTH),
-    ("none", Jitter::NONE),
-    ("decorrelated", Jitter::DECORRELATED),
-];
+/// What each of [`JITTERS`] means.
+const NAMED: [Jitter; JITTERS.len()] =
+    [Jitter::FULL, Jitter::HALF, Jitter::SEVENTH, Jitter::NONE, Jitter::DECORRELATED];
 
 impl Value for Jitter {
     fn read(text: &str) -> Result<Self, String> {
-        meaning(NAMED, text).or_else(|| top(text)).ok_or_else(|| {
-            if Share::read(text).is_ok() {
-                // Other libraries mean "plus or minus" by a bare number.
-                format!(
-                    r#"{text:?} does not say where the spread lies; for the top quarter under the ceiling, write "top 25%""#
-                )
-            } else {
-                format!(
-                    r#"{text:?} is not a jitter; write "full", "half", "seventh", "none", "decorrelated", or a share of up to 100% as in "top 25%""#
-                )
-            }
+        let named = JITTERS.iter().position(|word| word.eq_ignore_ascii_case(text));
+        named.map(|index| NAMED[index]).or_else(|| top(text)).ok_or_else(|| match Share::read(text) {
+            Ok(Share(0.0)) => format!(r#"{text:?} is not a jitter; to turn it off, write "none""#),
+            // Other libraries mean "plus or minus" by a bare number.
+            Ok(_) => format!(
+                r#"{text:?} does not say where the spread lies; for the top quarter under the ceiling, write "top 25%""#
+            ),
+            Err(_) => format!(
+                r#"{text:?} is not a jitter; write "{}", or a share of up to 100% as in "top 25%""#,
+                JITTERS.join(r#"", ""#)
+            ),
         })
     }
 
     fn write(&self) -> Written {
         Written::Text(match self.0 {
             Spread::Top(share) => format!("top {}%", f64::from(share) / f64::from(BILLION / 100)),
-            _ => word_for(NAMED, self).unwrap_or_default(),
+            _ => JITTERS
+                .into_iter()
+                .zip(NAMED)
+                .filter_map(|(word, named)| (named == *self).then_some(word))
+                .collect(),
         })
     }
 }

@@ -13,7 +13,7 @@
 //! | `Bulkhead` | `slots`; optionally `queue` and `max_wait` |
 //!
 //! An unknown or repeated key, a bad value, or keys that contradict each other are an error that
-//! names the key. A guard saves its settings, never its state.
+//! names the key. Saving leaves defaults out, and a guard saves its settings, never its state.
 //!
 //! ```
 //! use retry_runtime::Policy;
@@ -33,6 +33,8 @@ mod key;
 mod policy;
 pub(crate) mod scalar;
 pub(crate) mod table;
+#[cfg(test)]
+mod tests;
 pub(crate) mod value;
 
 pub use field::{DurationField, duration, time_limit};

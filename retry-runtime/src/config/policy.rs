@@ -3,9 +3,12 @@
 use core::time::Duration;
 use std::format;
 use std::string::String;
+use std::vec::Vec;
+
+use retry_settings::schedule::{self, BACKOFFS, Schedule, UNLIMITED};
 
 use super::table::{Refusal, table};
-use super::value::{Positive, Value, Written, meaning, word_for};
+use super::value::{Positive, Value, Written};
 use crate::schedule::backoff::Backoff;
 use crate::{Jitter, Policy};
 
@@ -15,7 +18,7 @@ table! {
         base: Duration,
         cap: Duration,
         backoff: Growth,
-        factor: f64,
+        factor: Factor,
         step: Positive,
         jitter: Jitter,
         first_wait: Duration,
@@ -25,29 +28,32 @@ table! {
 }
 
 impl Keys {
-    /// Defaults are written out, so that a saved file says all that it means.
+    /// Defaults are left out, so that they cannot contradict a key that is layered on top.
     fn of(policy: &Policy) -> Self {
+        const DEFAULT: Policy = Policy::DEFAULT;
         let policy = policy.in_effect();
         let positive = |nanos| Positive(Duration::from_nanos(nanos));
         let (backoff, factor, step) = match policy.backoff {
-            _ if policy.jitter == Jitter::DECORRELATED => (None, None, None),
-            Backoff::Doubling => (Some(Growth::Exponential), Some(2.0), None),
-            Backoff::Exponential(factor) => (Some(Growth::Exponential), Some(factor), None),
-            Backoff::Linear(step) => (Some(Growth::Linear), None, Some(positive(step))),
-            Backoff::Multiples => (Some(Growth::Linear), None, None),
-            Backoff::Constant => (Some(Growth::Constant), None, None),
+            Backoff::Doubling => (None, None, None),
+            Backoff::Exponential(factor) => (None, Some(Factor(factor)), None),
+            Backoff::Linear(step) => (Some(LINEAR), None, Some(positive(step))),
+            Backoff::Multiples => (Some(LINEAR), None, None),
+            Backoff::Constant => (Some(CONSTANT), None, None),
         };
+        let (base, cap) = (policy.base(), policy.cap());
         Self {
-            attempts: Some(policy.attempts().map_or(Attempts::Unlimited, Attempts::AtMost)),
-            base: Some(policy.base()),
-            cap: Some(policy.cap()),
+            attempts: unless(policy.attempts(), &DEFAULT.attempts())
+                .map(|count| count.map_or(Attempts::Unlimited, Attempts::AtMost)),
+            base: unless(base, &DEFAULT.with_cap(cap).base()),
+            cap: unless(cap, &Policy::from_base(base).cap()),
             backoff,
             factor,
             step,
-            jitter: Some(policy.jitter),
+            jitter: unless(policy.jitter, &DEFAULT.jitter),
             first_wait: policy.first_wait.map(Duration::from_nanos),
             reset_after: policy.reset_after.map(|after| positive(after.get())),
-            max_retry_after: Some(Duration::from_nanos(policy.max_retry_after)),
+            max_retry_after: unless(policy.max_retry_after, &DEFAULT.max_retry_after)
+                .map(Duration::from_nanos),
         }
     }
 
@@ -60,12 +66,12 @@ impl Keys {
             None => policy,
         };
         policy = match self.backoff {
-            Some(Growth::Linear) => policy.with_linear_backoff(),
-            Some(Growth::Constant) => policy.with_constant_backoff(),
-            Some(Growth::Exponential) | None => policy,
+            Some(LINEAR) => policy.with_linear_backoff(),
+            Some(CONSTANT) => policy.with_constant_backoff(),
+            _ => policy,
         };
         policy = self.cap.map_or(policy, |cap| policy.with_cap(cap));
-        policy = self.factor.map_or(policy, |factor| policy.with_factor(factor));
+        policy = self.factor.map_or(policy, |Factor(factor)| policy.with_factor(factor));
         policy = self.step.map_or(policy, |Positive(step)| policy.with_step(step));
         policy = self.jitter.map_or(policy, |jitter| policy.with_jitter(jitter));
         policy = self.first_wait.map_or(policy, |wait| policy.with_first_wait(wait));
@@ -74,32 +80,24 @@ impl Keys {
     }
 
     fn check(&self) -> Result<(), String> {
-        let decorrelated = self.jitter == Some(Jitter::DECORRELATED);
-        let linear = self.backoff == Some(Growth::Linear);
-        let not_exponential = self.backoff.is_some_and(|growth| growth != Growth::Exponential);
-        let (has_factor, has_step) = (self.factor.is_some(), self.step.is_some());
-        let growth =
-            [("backoff", self.backoff.is_some()), ("factor", has_factor), ("step", has_step)];
-
-        if let Some((base, cap)) = self.base.zip(self.cap).filter(|(base, cap)| base > cap) {
-            let [base, cap] = [base, cap].map(retry_duration::format);
-            Err(format!("`base` ({base}) is above `cap` ({cap}); lower `base`, or raise `cap`"))
-        } else if let Some((key, _)) = growth.iter().find(|&&(_, given)| given && decorrelated) {
-            Err(format!(
-                "decorrelated `jitter` sets its own growth, so `{key}` would do nothing; remove one of them"
-            ))
-        } else if self.factor.is_some_and(|factor| factor < 1.0) {
-            Err("`factor` must be at least 1, or the waits would shrink".into())
-        } else if has_factor && (has_step || not_exponential) {
-            Err("`factor` is for exponential backoff, and this is not; remove `factor`".into())
-        } else if has_step && !linear {
-            Err(r#"`step` is for linear backoff; set `backoff` to "linear" with it"#.into())
-        } else if self.base == Some(Duration::ZERO) && (decorrelated || (linear && !has_step)) {
-            Err(r#"this schedule grows from `base`, so every wait would be zero; raise it, and set `first_wait` to "0s" for one immediate retry"#.into())
-        } else {
-            Ok(())
-        }
+        let growth = [
+            self.backoff.map(|_| "backoff"),
+            self.factor.map(|_| "factor"),
+            self.step.map(|_| "step"),
+        ];
+        let schedule = Schedule {
+            given: &growth.into_iter().flatten().collect::<Vec<_>>(),
+            base: self.base,
+            cap: self.cap,
+            backoff: self.backoff.map(|Growth(word)| word),
+            is_decorrelated: self.jitter == Some(Jitter::DECORRELATED),
+        };
+        schedule.conflict().map_or(Ok(()), |conflict| Err(conflict.message))
     }
+}
+
+fn unless<T: PartialEq>(value: T, default: &T) -> Option<T> {
+    (value != *default).then_some(value)
 }
 
 #[derive(Clone, Copy)]
@@ -111,42 +109,49 @@ enum Attempts {
 impl Value for Attempts {
     fn read(text: &str) -> Result<Self, String> {
         match u32::read(text) {
-            _ if text.eq_ignore_ascii_case("unlimited") => Ok(Self::Unlimited),
-            Ok(0) => Err(r#"the first attempt counts, so write at least 1, or "unlimited""#.into()),
-            Ok(count) => Ok(Self::AtMost(count)),
-            Err(fault) => Err(format!(r#"{fault}, or "unlimited""#)),
+            _ if text.eq_ignore_ascii_case(UNLIMITED) => Ok(Self::Unlimited),
+            Ok(count) => schedule::attempts(count).map(Self::AtMost),
+            Err(fault) => Err(format!("{fault}, or {UNLIMITED:?}")),
         }
     }
 
     fn write(&self) -> Written {
         match self {
             Self::AtMost(count) => count.write(),
-            Self::Unlimited => Written::Text("unlimited".into()),
+            Self::Unlimited => Written::Text(UNLIMITED.into()),
         }
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Growth {
-    Exponential,
-    Linear,
-    Constant,
+#[derive(Clone, Copy)]
+struct Factor(f64);
+
+impl Value for Factor {
+    fn read(text: &str) -> Result<Self, String> {
+        schedule::factor(f64::read(text)?).map(Self)
+    }
+
+    fn write(&self) -> Written {
+        self.0.write()
+    }
 }
 
-const GROWTHS: &[(&str, Growth)] = &[
-    ("exponential", Growth::Exponential),
-    ("linear", Growth::Linear),
-    ("constant", Growth::Constant),
-];
+/// One of [`BACKOFFS`].
+#[derive(Clone, Copy, PartialEq)]
+struct Growth(&'static str);
+
+const LINEAR: Growth = Growth("linear");
+const CONSTANT: Growth = Growth("constant");
 
 impl Value for Growth {
     fn read(text: &str) -> Result<Self, String> {
-        meaning(GROWTHS, text).ok_or_else(|| {
-            format!(r#"{text:?} is not a backoff; write "exponential", "linear" or "constant""#)
+        let word = BACKOFFS.into_iter().find(|word| word.eq_ignore_ascii_case(text));
+        word.map(Self).ok_or_else(|| {
+            format!(r#"{text:?} is not a backoff; write one of "{}""#, BACKOFFS.join(r#"", ""#))
         })
     }
 
     fn write(&self) -> Written {
-        Written::Text(word_for(GROWTHS, self).unwrap_or_default())
+        Written::Text(self.0.into())
     }
 }

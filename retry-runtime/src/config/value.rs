@@ -4,7 +4,9 @@ use core::str::FromStr;
 use core::time::Duration;
 use std::format;
 use std::string::{String, ToString};
+use std::vec::Vec;
 
+use retry_settings::duration;
 use serde::{Serialize, Serializer};
 
 /// `read` gives back whatever `write` wrote.
@@ -18,6 +20,7 @@ pub(crate) enum Written {
     Count(u32),
     Number(f64),
     Text(String),
+    Table(Vec<(&'static str, Written)>),
 }
 
 impl Serialize for Written {
@@ -26,17 +29,20 @@ impl Serialize for Written {
             Self::Count(count) => serializer.serialize_u32(*count),
             Self::Number(number) => serializer.serialize_f64(*number),
             Self::Text(text) => serializer.serialize_str(text),
+            Self::Table(entries) => {
+                serializer.collect_map(entries.iter().map(|(key, value)| (key, value)))
+            }
         }
     }
 }
 
 impl Value for Duration {
     fn read(text: &str) -> Result<Self, String> {
-        retry_duration::parse(text)
+        duration::parse(text)
     }
 
     fn write(&self) -> Written {
-        Written::Text(retry_duration::format(*self))
+        Written::Text(duration::format(*self))
     }
 }
 
@@ -46,10 +52,7 @@ pub(crate) struct Positive(pub(crate) Duration);
 
 impl Value for Positive {
     fn read(text: &str) -> Result<Self, String> {
-        match Duration::read(text)? {
-            Duration::ZERO => Err(format!("{text:?} must be above zero; for none, leave it out")),
-            duration => Ok(Self(duration)),
-        }
+        duration::parse_positive(text, duration::LEAVE_OUT).map(Self)
     }
 
     fn write(&self) -> Written {
@@ -125,13 +128,4 @@ impl Value for Share {
 
 fn finite(text: &str) -> Option<f64> {
     text.parse().ok().filter(|number: &f64| number.is_finite())
-}
-
-/// What `text` stands for, in any case.
-pub(crate) fn meaning<T: Copy>(words: &[(&str, T)], text: &str) -> Option<T> {
-    words.iter().find(|(word, _)| word.eq_ignore_ascii_case(text)).map(|&(_, value)| value)
-}
-
-pub(crate) fn word_for<T: PartialEq>(words: &[(&str, T)], wanted: &T) -> Option<String> {
-    words.iter().find(|(_, value)| value == wanted).map(|&(word, _)| word.into())
 }
