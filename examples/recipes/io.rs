@@ -8,7 +8,7 @@ use retry_runtime::classify::idempotent;
 use retry_runtime::retry;
 
 // Blocking code cannot be interrupted, so the socket keeps the `timeout`.
-#[retry(timeout = "250ms", attempt = a, when = idempotent::io_error,
+#[retry(timeout = "250ms", attempt = a, when = idempotent::error,
         on_retry = |event| println!("attempt {} failed: {:?}", event.attempt(), event.error()))]
 fn greeting(address: SocketAddr) -> io::Result<String> {
     let stream = match a.remaining() {

@@ -7,9 +7,9 @@ use retry_runtime::{classify, retry};
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{Executor, SqlitePool};
 
-// The body is the whole transaction, so a retry starts it afresh. A timeout becomes `Error::Io`,
-// and is not repeated: it may have come in the commit.
-#[retry(attempts = 10, timeout = "2s", when = classify::sqlx_error,
+// The body is the whole transaction, so a retry starts it afresh. It has no `timeout`, because
+// sqlx's own limits end in errors that are safe to repeat, and ours may come during the commit.
+#[retry(attempts = 10, when = classify::error,
         on_retry = |event| println!("failed: {:?}", event.error()))]
 async fn sell(pool: &SqlitePool) -> sqlx::Result<i64> {
     let mut transaction = pool.begin().await?;

@@ -11,7 +11,7 @@ use tonic_health::pb::health_client::HealthClient;
 use tonic_health::pb::{HealthCheckRequest, HealthCheckResponse};
 
 // A timeout becomes a `DEADLINE_EXCEEDED` status, with the `Aborted` as its source.
-#[retry(attempts = 10, timeout = "200ms", when = idempotent::tonic_error,
+#[retry(attempts = 10, timeout = "200ms", when = idempotent::error,
         on_retry = |event| println!("failed: {:?}", event.error().map(tonic::Status::code)))]
 async fn check(client: &mut HealthClient<Channel>) -> tonic::Result<HealthCheckResponse> {
     Ok(client.check(HealthCheckRequest::default()).await?.into_inner())

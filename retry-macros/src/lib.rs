@@ -7,6 +7,7 @@
 mod attempt;
 mod call;
 mod callback;
+mod classify;
 mod expand;
 mod function;
 mod guard;
@@ -36,6 +37,12 @@ pub fn retry(
     item: proc_macro::TokenStream,
 ) -> proc_macro::TokenStream {
     rewrite(options.into(), &item.into()).into()
+}
+
+#[expect(missing_docs, reason = "the re-export in retry-runtime carries the manual")]
+#[proc_macro_derive(Classify, attributes(classify, source))]
+pub fn derive_classify(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    classify::derive(input.into()).into()
 }
 
 fn rewrite(options: TokenStream, item: &TokenStream) -> TokenStream {

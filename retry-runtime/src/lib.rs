@@ -16,7 +16,7 @@ extern crate std;
     reason = "much of it is `pub` only for generated code"
 )]
 mod call;
-#[cfg(feature = "std")]
+mod cause;
 pub mod classify;
 mod closure;
 #[cfg(feature = "serde")]
@@ -42,6 +42,8 @@ pub use call::outcome::Outcome;
 #[cfg(feature = "std")]
 pub use call::timing::{Deadline, IntoDeadline};
 pub use call::verdict::{IntoVerdict, Verdict};
+pub use cause::Cause;
+pub use classify::Classify;
 #[cfg(feature = "std")]
 pub use closure::builder::Retry;
 #[cfg(feature = "std")]
@@ -52,6 +54,9 @@ pub use guard::{
     bulkhead::{Bulkhead, Slot},
 };
 pub use invalid::InvalidSetting;
+#[doc = include_str!("../doc/derive.md")]
+#[cfg(feature = "macros")]
+pub use retry_macros::Classify;
 #[doc = include_str!("../doc/attribute.md")]
 #[cfg(feature = "macros")]
 pub use retry_macros::retry;

@@ -25,6 +25,7 @@ pub use {
     crate::guard::{borrow_guard, share_guard},
     crate::schedule::random::ThreadRandom,
     crate::time::sleep::{pause, sleep},
+    std::boxed::Box,
     std::sync::Arc,
 };
 

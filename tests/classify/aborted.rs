@@ -3,23 +3,17 @@
 use std::io;
 use std::time::Duration;
 
-use retry_runtime::classify::{self, AnyError, idempotent};
-use retry_runtime::{Aborted, Breaker, Verdict, retry};
+use retry_runtime::classify::{self, idempotent};
+use retry_runtime::{Aborted, Breaker, Classify, Verdict, retry};
 use tonic::{Code, Status};
 
 use crate::wrapped::Own;
-use crate::{MAY_HAVE_RUN, NO_EFFECT, QUICK, after, both};
+use crate::{LASTING, MAY_HAVE_RUN, NO_EFFECT, QUICK, both};
 
 const OPEN_FOR: Duration = Duration::from_secs(3);
 
-fn by_every_classifier<Via>(error: &impl AnyError<Via>) -> [[Verdict; 2]; 5] {
-    [
-        both!(io_error(error)),
-        both!(http_error(error)),
-        both!(reqwest_error(error)),
-        both!(tonic_error(error)),
-        both!(sqlx_error(error)),
-    ]
+fn by_every_classifier(error: &impl Classify) -> [[Verdict; 2]; 2] {
+    [both!(error(error)), both!(http_error(error))]
 }
 
 #[test]
@@ -31,8 +25,8 @@ fn only_an_abort_that_never_ran_is_safe_to_repeat() {
         (Aborted::Deadline { started: false }, NO_EFFECT),
         (Aborted::Full { started: true }, MAY_HAVE_RUN),
         (Aborted::Full { started: false }, NO_EFFECT),
-        (open(true), [Verdict::GiveUp, Verdict::RetryAfter(OPEN_FOR)]),
-        (open(false), after(OPEN_FOR)),
+        (open(true), LASTING),
+        (open(false), LASTING),
     ] {
         let carried = [
             by_every_classifier(&aborted),
@@ -40,9 +34,9 @@ fn only_an_abort_that_never_ran_is_safe_to_repeat() {
             by_every_classifier(&Status::from(aborted)),
             by_every_classifier(&sqlx::Error::from(aborted)),
             by_every_classifier(&anyhow::Error::from(aborted).context("while paying")),
-            by_every_classifier(&Own(io::Error::from(aborted))),
+            by_every_classifier(&anyhow::Error::from(Own(io::Error::from(aborted)))),
         ];
-        assert_eq!(carried, [[verdicts; 5]; 6], "{aborted:?}");
+        assert_eq!(carried, [[verdicts; 2]; 6], "{aborted:?}");
     }
 }
 
@@ -73,7 +67,7 @@ async fn a_timeout_in_a_librarys_own_error_is_repeated_only_when_idempotent() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn an_outer_retry_waits_for_an_inner_breaker_to_admit_it() {
+async fn an_outer_retry_gives_up_at_once_on_an_inner_open_breaker() {
     #[retry(attempts = 1, breaker = breaker)]
     async fn inner(breaker: &Breaker, result: Result<(), io::ErrorKind>) -> io::Result<()> {
         Ok(result?)
@@ -83,6 +77,7 @@ async fn an_outer_retry_waits_for_an_inner_breaker_to_admit_it() {
 
     let start = tokio::time::Instant::now();
     let outer = QUICK.builder().when(classify::io_error);
-    outer.run_async(|| inner(&breaker, Ok(()))).await.unwrap();
-    assert_eq!(start.elapsed().as_secs(), 3);
+    let mut made = 0;
+    outer.count_attempts(&mut made).run_async(|| inner(&breaker, Ok(()))).await.unwrap_err();
+    assert_eq!((made, start.elapsed()), (1, Duration::ZERO));
 }

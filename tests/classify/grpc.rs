@@ -17,7 +17,7 @@ use tonic_health::pb::health_client::HealthClient;
 use tonic_health::pb::health_server::{Health, HealthServer};
 use tonic_health::pb::{HealthCheckRequest, HealthCheckResponse};
 
-use crate::servers::ClosedPort;
+use crate::servers::{ClosedPort, NoSuchHost};
 use crate::{ANSWER, LASTING, MAY_HAVE_RUN, NO_EFFECT, QUICK, both};
 
 enum Step {
@@ -69,11 +69,11 @@ fn serve(steps: impl IntoIterator<Item = Step>) -> (SocketAddr, Arc<Scripted>) {
     (address, service)
 }
 
-fn endpoint(address: SocketAddr) -> Endpoint {
+pub fn endpoint(address: SocketAddr) -> Endpoint {
     format!("http://{address}").parse().unwrap()
 }
 
-async fn check(channel: &Channel) -> tonic::Result<()> {
+pub async fn check(channel: &Channel) -> tonic::Result<()> {
     HealthClient::new(channel.clone()).check(HealthCheckRequest::default()).await.map(drop)
 }
 
@@ -177,4 +177,37 @@ async fn the_channels_timeout_may_have_run() {
     let channel = endpoint(serve([Step::Hang]).0).timeout(Duration::from_millis(30)).connect_lazy();
     let status = check(&channel).await.unwrap_err();
     assert_eq!((status.code(), both!(tonic_error(&status))), (Code::Cancelled, MAY_HAVE_RUN));
+}
+
+#[tokio::test]
+async fn a_pushback_does_not_make_the_plain_form_repeat_a_handlers_work() {
+    let (address, service) = serve([pushback(1), Step::Succeed]);
+    assert!(check_again(address, classify::error).await.is_err());
+    assert_eq!(service.calls.load(SeqCst), 1);
+}
+
+#[tokio::test]
+async fn a_servers_retry_info_is_waited_out() {
+    use tonic_types::{ErrorDetails, StatusExt};
+
+    let details = ErrorDetails::with_retry_info(Some(Duration::from_millis(150)));
+    let quota = Status::with_error_details(Code::ResourceExhausted, "over quota", details);
+    let (address, start) = (serve([Step::Fail(quota), Step::Succeed]).0, Instant::now());
+    check_again(address, idempotent::error).await.unwrap();
+    assert!(start.elapsed() >= Duration::from_millis(150));
+}
+
+#[tokio::test]
+async fn a_failed_lookup_took_no_effect() {
+    let endpoint = Endpoint::from_static("http://inventory.invalid");
+    let status = check(&endpoint.connect_with_connector_lazy(NoSuchHost::connector())).await;
+    assert_eq!(both!(error(status.as_ref().unwrap_err())), NO_EFFECT, "{status:?}");
+}
+
+#[tokio::test]
+async fn an_endpoint_that_is_no_address_is_final() {
+    let status = check(&Endpoint::from_static("/relative").connect_lazy()).await.unwrap_err();
+    assert_eq!(both!(error(&status)), ANSWER, "{status:?}");
+    let error = Endpoint::from_shared("not a uri").unwrap_err();
+    assert_eq!(both!(error(&error)), ANSWER, "{error:?}");
 }

@@ -3,13 +3,15 @@
 use std::time::{Duration, SystemTime};
 
 use http::{HeaderMap, HeaderValue, Response};
+use prost::Message;
 use retry_runtime::classify::{self, retry_after};
 use retry_runtime::test_util::VirtualClock;
 use retry_runtime::{Policy, Reason, Verdict};
 use tonic::metadata::MetadataMap;
 use tonic::{Code, Status};
+use tonic_types::{RetryInfo, pb};
 
-use crate::{LASTING, after, both};
+use crate::{LASTING, MAY_HAVE_RUN, both, may_have_run_after, throttled_may_have_run};
 
 const DATES: [&str; 3] =
     ["Sun, 06 Nov 1994 08:49:37 GMT", "Sunday, 06-Nov-94 08:49:37 GMT", "Sun Nov  6 08:49:37 1994"];
@@ -26,13 +28,36 @@ fn hint(value: &str) -> Option<Duration> {
     retry_after(&headers(&[("retry-after", value.as_bytes())]))
 }
 
-/// The verdicts on `UNAVAILABLE`, which must be the same as a status and as a response.
-fn pushback(value: &[u8]) -> [Verdict; 2] {
-    let metadata = MetadataMap::from_headers(headers(&[("grpc-retry-pushback-ms", value)]));
-    let status = Status::with_metadata(Code::Unavailable, "", metadata);
-    let (verdicts, response) = (both!(tonic_error(&status)), status.into_http::<()>());
+/// The verdicts on a status, which must be the same when it is still a response.
+fn judge(status: Status) -> [Verdict; 2] {
+    let (verdicts, response) = (both!(error(&status)), status.into_http::<()>());
     assert_eq!(both!(tonic_response(&response)), verdicts);
     verdicts
+}
+
+fn with_pushback(code: Code, value: &[u8]) -> [Verdict; 2] {
+    let metadata = MetadataMap::from_headers(headers(&[("grpc-retry-pushback-ms", value)]));
+    judge(Status::with_metadata(code, "", metadata))
+}
+
+fn pushback(value: &[u8]) -> [Verdict; 2] {
+    with_pushback(Code::Unavailable, value)
+}
+
+/// A status's details, holding a `RetryInfo` with any numbers at all.
+fn retry_info(seconds: i64, nanos: i32) -> Vec<u8> {
+    let mut info = pb::RetryInfo::default();
+    let delay = info.retry_delay.get_or_insert_default();
+    (delay.seconds, delay.nanos) = (seconds, nanos);
+    let mut status = pb::Status::default();
+    status.details.resize_with(1, Default::default);
+    status.details[0].type_url = RetryInfo::TYPE_URL.into();
+    status.details[0].value = info.encode_to_vec();
+    status.encode_to_vec()
+}
+
+fn with_details(code: Code, details: Vec<u8>) -> [Verdict; 2] {
+    judge(Status::with_details(code, "", details.into()))
 }
 
 #[test]
@@ -44,9 +69,20 @@ fn retry_after_is_read_in_whole_seconds() {
 
 #[test]
 fn a_retry_after_that_does_not_parse_is_ignored() {
-    for value in
-        ["", "-1", "+1", "1.5", "1e3", "5s", "1, 2", "soon", "٣", "Tue, 31 Feb 2099 00:00:00 GMT"]
-    {
+    for value in [
+        "",
+        "-1",
+        "+1",
+        ".",
+        "1.2.3",
+        "inf",
+        "1e3",
+        "5s",
+        "1, 2",
+        "soon",
+        "٣",
+        "Tue, 31 Feb 2099 00:00:00 GMT",
+    ] {
         assert_eq!(hint(value), None, "{value}");
     }
 }
@@ -94,9 +130,9 @@ fn a_hint_is_waited_out_and_one_too_long_ends_the_call() {
 
 #[test]
 fn a_pushback_of_zero_or_more_is_a_hint() {
-    assert_eq!(pushback(b"0"), after(Duration::ZERO));
-    assert_eq!(pushback(b"1500"), after(Duration::from_millis(1500)));
-    assert_eq!(pushback(TOO_LARGE.as_bytes()), after(Duration::MAX));
+    assert_eq!(pushback(b"0"), may_have_run_after(Duration::ZERO));
+    assert_eq!(pushback(b"1500"), may_have_run_after(Duration::from_millis(1500)));
+    assert_eq!(pushback(TOO_LARGE.as_bytes()), may_have_run_after(Duration::MAX));
 }
 
 #[test]
@@ -137,13 +173,65 @@ fn random_bytes_in_a_hint_never_panic_or_turn_a_failure_into_an_answer() {
         let (value, date) = (random_value(&mut random), random_value(&mut random));
         let headers = headers(&[("retry-after", &value), ("date", &date)]);
         match classify::http_status(http::StatusCode::TOO_MANY_REQUESTS, &headers) {
-            Verdict::RetryAfter(_) => hints += 1,
-            verdict => assert_eq!(verdict, Verdict::Retry, "{value:?}"),
+            Verdict::Throttled(Some(_)) => hints += 1,
+            verdict => assert_eq!(verdict, Verdict::Throttled(None), "{value:?}"),
         }
         let verdicts = pushback(&value);
         let is_number = !value.is_empty() && value.iter().all(u8::is_ascii_digit);
-        assert_eq!(matches!(verdicts[0], Verdict::RetryAfter(_)), is_number, "{value:?}");
+        assert_eq!(matches!(verdicts[1], Verdict::RetryAfter(_)), is_number, "{value:?}");
         assert!(is_number || verdicts == LASTING, "{value:?}");
     }
     assert!((2_000..18_000).contains(&hints), "only one side was tried: {hints} hints");
+}
+
+#[test]
+fn retry_after_may_have_a_fraction() {
+    let millis = [29_500, 100, 500].map(|millis| Some(Duration::from_millis(millis)));
+    assert_eq!(["29.5", "0.1", ".5"].map(hint), millis);
+}
+
+#[test]
+fn the_vendors_headers_are_in_milliseconds_and_the_longest_hint_counts() {
+    for name in ["retry-after-ms", "x-ms-retry-after-ms", "x-amz-retry-after"] {
+        let beside = |seconds| retry_after(&headers(&[(name, b"1500"), ("retry-after", seconds)]));
+        let expected = [1500, 1500, 2000].map(|millis| Some(Duration::from_millis(millis)));
+        assert_eq!([beside(b"soon"), beside(b"1"), beside(b"2")], expected, "{name}");
+    }
+    let repeated = headers(&[("retry-after", b"1"), ("retry-after", b"9")]);
+    assert_eq!(retry_after(&repeated), Some(Duration::from_secs(9)));
+}
+
+#[test]
+fn resource_exhausted_is_a_throttle_only_with_a_hint() {
+    let (code, hint) = (Code::ResourceExhausted, Some(Duration::from_millis(2500)));
+    assert_eq!(with_pushback(code, b"2500"), throttled_may_have_run(hint));
+    assert_eq!(with_details(code, retry_info(2, 500_000_000)), throttled_may_have_run(hint));
+    assert_eq!([with_pushback(code, b"-1"), with_details(code, vec![])], [LASTING; 2]);
+}
+
+#[test]
+fn a_retry_info_that_is_negative_is_ignored_and_a_huge_one_is_too_long() {
+    let unavailable = |seconds, nanos| with_details(Code::Unavailable, retry_info(seconds, nanos));
+    assert_eq!(unavailable(3, 0), may_have_run_after(Duration::from_secs(3)));
+    for (seconds, nanos) in [(-1, 0), (0, -1), (i64::MIN, 0), (i64::MIN, i32::MIN)] {
+        assert_eq!(unavailable(seconds, nanos), MAY_HAVE_RUN, "{seconds} s, {nanos} ns");
+    }
+    let huge = unavailable(i64::MAX, i32::MAX)[1];
+    assert!(matches!(huge, Verdict::RetryAfter(hint) if hint.as_secs() > 1 << 62));
+}
+
+#[test]
+fn damaged_details_never_panic_or_make_a_call_safe_to_repeat() {
+    let (mut random, mut hints) = (fastrand::Rng::with_seed(7), 0);
+    for _ in 0..5_000 {
+        let mut details = retry_info(random.i64(..), random.i32(0..));
+        for _ in 0..random.u8(..3) {
+            let at = random.usize(..details.len());
+            details[at] = random.u8(..);
+        }
+        let [plain, idempotent] = with_details(Code::Unavailable, details);
+        assert_eq!(plain, Verdict::GiveUp);
+        hints += u32::from(idempotent != Verdict::Retry);
+    }
+    assert!((500..4_500).contains(&hints), "only one side was tried: {hints} hints");
 }

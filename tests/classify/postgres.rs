@@ -1,19 +1,18 @@
-//! A real `PostgreSQL` server. To run these, set `RETRY_TEST_POSTGRES_URL` to a superuser's URL
-//! and use `cargo test --all-features --test classify -- --ignored`.
+//! A real `PostgreSQL` server. `.ci/databases` starts one and runs these tests.
 
-use std::env;
+use std::time::Duration;
 
 use retry_runtime::{classify, retry};
 use sqlx::postgres::{PgConnectOptions, PgSslMode};
-use sqlx::{AssertSqlSafe, ConnectOptions, Connection, Executor, PgConnection};
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection, Executor, PgConnection, PgPool};
+use tokio::net::TcpStream;
 use tokio::sync::Barrier;
 
 use crate::servers::{ClosedPort, Server};
-use crate::{ANSWER, LASTING, MAY_HAVE_RUN, NO_EFFECT, QUICK, both};
+use crate::{ANSWER, LASTING, MAY_HAVE_RUN, NO_EFFECT, QUICK, both, database_url};
 
 fn server() -> PgConnectOptions {
-    let url = env::var("RETRY_TEST_POSTGRES_URL").expect("RETRY_TEST_POSTGRES_URL is not set");
-    url.parse().unwrap()
+    database_url("RETRY_TEST_POSTGRES_URL").parse().unwrap()
 }
 
 /// A schema of one test's own, with two accounts that hold 100 each.
@@ -80,7 +79,7 @@ async fn collide(bank: &Bank, one: [&'static str; 2], other: [&'static str; 2]) 
 }
 
 #[tokio::test]
-#[ignore = "needs PostgreSQL: set RETRY_TEST_POSTGRES_URL"]
+#[ignore = "run by .ci/databases"]
 async fn a_serialization_failure_repeats_the_whole_transaction() {
     let bank = Bank::open("retry_serialization").await;
     let withdraw =
@@ -91,7 +90,7 @@ async fn a_serialization_failure_repeats_the_whole_transaction() {
 }
 
 #[tokio::test]
-#[ignore = "needs PostgreSQL: set RETRY_TEST_POSTGRES_URL"]
+#[ignore = "run by .ci/databases"]
 async fn the_victim_of_a_deadlock_is_repeated() {
     let bank = Bank::open("retry_deadlock").await;
     let debit = "UPDATE accounts SET balance = balance - 10 WHERE id = 1";
@@ -102,7 +101,7 @@ async fn the_victim_of_a_deadlock_is_repeated() {
 }
 
 #[tokio::test]
-#[ignore = "needs PostgreSQL: set RETRY_TEST_POSTGRES_URL"]
+#[ignore = "run by .ci/databases"]
 async fn a_session_that_ends_in_its_commit_may_have_run() {
     let bank = Bank::open("retry_commit").await;
     let mut connection = bank.connect().await;
@@ -124,15 +123,15 @@ async fn a_session_that_ends_in_its_commit_may_have_run() {
 }
 
 #[tokio::test]
-#[ignore = "needs PostgreSQL: set RETRY_TEST_POSTGRES_URL"]
+#[ignore = "run by .ci/databases"]
 async fn each_sqlstate_that_the_server_raises_is_told_apart() {
     let mut connection = server().connect().await.unwrap();
     for (states, verdicts) in [
-        ("40001 40P01 08001 53300 57P03", NO_EFFECT),
-        ("08000 08003 08006 08007 40003 57P01 57P02 57P05 25P03", MAY_HAVE_RUN),
+        ("40001 40P01 55P03 08001 53300 57P03", NO_EFFECT),
+        ("08000 08003 08006 08007 40003 57P01 57P02 57P05 25P03 25P04", MAY_HAVE_RUN),
         ("08004 53100 53200 57014 58030 XX000", LASTING),
         // The low bytes of the last two are SQLite's BUSY and LOCKED.
-        ("23505 42601 28P01 08P01 55P03 22021 22022", ANSWER),
+        ("23505 42601 28P01 08P01 55006 22021 22022", ANSWER),
     ] {
         for raised in states.split(' ') {
             let raise = format!("DO $$ BEGIN RAISE SQLSTATE '{raised}'; END $$");
@@ -150,4 +149,42 @@ async fn a_server_that_is_down_took_no_effect_and_a_lost_connection_may_have_run
         let error = options.host("127.0.0.1").port(address.port()).connect().await.unwrap_err();
         assert_eq!(both!(sqlx_error(&error)), verdicts, "{error:?}");
     }
+}
+
+#[tokio::test]
+#[ignore = "run by .ci/databases"]
+async fn a_lock_that_is_not_available_took_no_effect() {
+    let bank = Bank::open("retry_lock").await;
+    let (mut holder, mut rival) = (bank.connect().await, bank.connect().await);
+    holder.execute("BEGIN; LOCK accounts").await.unwrap();
+    let error = rival.execute("SET lock_timeout = 20; TABLE accounts").await.unwrap_err();
+    assert_eq!((&*state(&error), both!(error(&error))), ("55P03", NO_EFFECT));
+    holder.close().await.unwrap();
+    bank.close().await;
+}
+
+#[tokio::test]
+#[ignore = "run by .ci/databases"]
+async fn a_message_that_looks_like_mysqls_is_still_judged_by_its_state() {
+    let raise = "DO $$ BEGIN RAISE '1205 (HY000): Lock wait timeout'; END $$";
+    let error = server().connect().await.unwrap().execute(raise).await.unwrap_err();
+    assert_eq!(both!(error(&error)), ANSWER);
+}
+
+#[tokio::test]
+#[ignore = "run by .ci/databases"]
+async fn the_manuals_recipe_outlasts_seven_seconds_of_refusals_with_a_default_pool() {
+    #[retry(attempts = 5, when = classify::error)]
+    async fn ask(pool: &PgPool) -> sqlx::Result<i32> {
+        sqlx::query_scalar("SELECT 7").fetch_one(pool).await
+    }
+    let closed = ClosedPort::new();
+    let pool = PgPool::connect_lazy_with(server().port(closed.address().port()));
+    tokio::spawn(async {
+        tokio::time::sleep(Duration::from_secs(7)).await;
+        let (mut client, _) = closed.open().accept().await?;
+        let mut server = TcpStream::connect((server().get_host(), server().get_port())).await?;
+        tokio::io::copy_bidirectional(&mut client, &mut server).await
+    });
+    assert_eq!(ask(&pool).await.unwrap(), 7);
 }

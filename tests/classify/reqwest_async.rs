@@ -1,19 +1,18 @@
 //! reqwest's async client.
 
-use std::error::Error;
-use std::fmt;
 use std::io::{self, ErrorKind};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Context;
 use http::StatusCode;
 use reqwest::{Client, ClientBuilder, Response};
 use retry_runtime::classify::{self, idempotent};
-use retry_runtime::retry;
+use retry_runtime::{Cause, Classify, retry};
 
-use crate::servers::{ClosedPort, HALF_A_BODY, Server, reply};
+use crate::derived::Transparent;
+use crate::servers::{ClosedPort, FailingUpload, HALF_A_BODY, Server, reply};
 use crate::wrapped::Own;
-use crate::{ANSWER, LASTING, MAY_HAVE_RUN, NO_EFFECT, QUICK, both};
+use crate::{ANSWER, LASTING, MAY_HAVE_RUN, QUICK, both, throttled_may_have_run};
 
 fn client() -> ClientBuilder {
     Client::builder().no_proxy()
@@ -37,7 +36,7 @@ async fn each_way_that_a_server_fails_is_told_apart() {
         (Server::resetting(), MAY_HAVE_RUN),
         (Server::closing_after(""), MAY_HAVE_RUN),
         (Server::closing_after(HALF_A_BODY), MAY_HAVE_RUN),
-        (Server::http(|_| StatusCode::TOO_MANY_REQUESTS), NO_EFFECT),
+        (Server::http(|_| StatusCode::TOO_MANY_REQUESTS), throttled_may_have_run(None)),
         (Server::http(|_| StatusCode::BAD_GATEWAY), MAY_HAVE_RUN),
         (Server::http(|_| StatusCode::NOT_FOUND), ANSWER),
         (Server::http(|_| "[1, 2"), ANSWER),
@@ -50,38 +49,43 @@ async fn each_way_that_a_server_fails_is_told_apart() {
 
 #[tokio::test]
 async fn a_request_that_cannot_be_built_is_final() {
-    assert_eq!(both!(reqwest_error(&failure(client(), "not a url").await)), ANSWER);
+    let closed = ClosedPort::new();
+    // These tests build reqwest without TLS.
+    for url in ["not a url", "/relative", &closed.url().replace("http", "https")] {
+        let error = failure(client(), url).await;
+        assert_eq!(both!(error(&error)), ANSWER, "{error:?}");
+    }
 }
 
 #[tokio::test]
-async fn a_refused_connection_took_no_effect_however_it_is_wrapped() {
+async fn a_refused_connection_proves_nothing_however_it_is_wrapped() {
     let closed = ClosedPort::new();
-    let error = failure(client(), &closed.url()).await;
-    assert_eq!(both!(reqwest_error(&error)), NO_EFFECT);
-    let error = anyhow::Error::new(Own(error)).context("while paying");
-    assert_eq!(both!(reqwest_error(&error)), NO_EFFECT);
+    let refused = async || failure(client(), &closed.url()).await;
+    assert_eq!(refused().await.classify().cause(), Cause::Connect);
+    assert_eq!(both!(error(&refused().await)), MAY_HAVE_RUN);
+    let report = anyhow::Error::new(Own(refused().await)).context("while paying");
+    assert_eq!(both!(error(&report)), MAY_HAVE_RUN);
+    assert_eq!(both!(error(&tonic::Status::from_error(refused().await.into()))), MAY_HAVE_RUN);
+    assert_eq!(both!(error(&anyhow::Error::new(Transparent(refused().await)))), MAY_HAVE_RUN);
 }
 
 #[tokio::test]
-async fn a_refusal_shows_through_a_wrapper_that_forwards_its_source() {
-    #[derive(Debug)]
-    struct Transparent(reqwest::Error);
+async fn an_upload_that_fails_with_another_requests_refusal_may_have_run() {
+    let (closed, server) = (ClosedPort::new(), Server::silent());
+    let upload = reqwest::Body::wrap(FailingUpload(Some(failure(client(), &closed.url()).await)));
+    let error = client().build().unwrap().post(server.url()).body(upload).send().await.unwrap_err();
+    assert_eq!(both!(error(&error)), MAY_HAVE_RUN, "{error:?}");
+}
 
-    impl fmt::Display for Transparent {
-        fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            self.0.fmt(f)
-        }
+#[tokio::test]
+async fn a_post_that_was_answered_with_a_redirect_is_sent_once_whatever_follows() {
+    let (closed, busy) = (ClosedPort::new(), Server::http(|_| StatusCode::TOO_MANY_REQUESTS));
+    for receipt in [closed.url(), busy.url()] {
+        let shop = Server::http(move |_| reply(303, "location", &receipt));
+        let result = post(&client().build().unwrap(), &shop.url()).await;
+        assert!(result.and_then(Response::error_for_status).is_err());
+        assert_eq!(shop.hits(), 1);
     }
-
-    impl Error for Transparent {
-        fn source(&self) -> Option<&(dyn Error + 'static)> {
-            self.0.source()
-        }
-    }
-
-    let closed = ClosedPort::new();
-    let error = Transparent(failure(client(), &closed.url()).await);
-    assert_eq!(both!(reqwest_error(&error)), NO_EFFECT);
 }
 
 #[tokio::test]
@@ -94,7 +98,7 @@ async fn the_clients_timeout_may_have_run() {
 }
 
 #[tokio::test]
-async fn a_timeout_while_connecting_took_no_effect() {
+async fn a_timeout_while_connecting_is_a_failure_to_connect() {
     let never_connects =
         tower::util::MapFutureLayer::new(|_| std::future::pending::<Result<_, tower::BoxError>>());
     let client =
@@ -102,7 +106,7 @@ async fn a_timeout_while_connecting_took_no_effect() {
     let closed = ClosedPort::new();
     let error = failure(client, &closed.url()).await;
     assert!(error.is_timeout());
-    assert_eq!(both!(reqwest_error(&error)), NO_EFFECT, "{error:?}");
+    assert_eq!((both!(error(&error)), error.classify().cause()), (MAY_HAVE_RUN, Cause::Connect));
 }
 
 #[tokio::test]
@@ -119,18 +123,9 @@ async fn a_bad_certificate_or_address_is_not_retried() {
 }
 
 #[tokio::test]
-async fn a_post_that_is_refused_is_sent_again_after_the_hint() {
-    let server = Server::http(|hit| reply([503, 201][hit], "retry-after", "1"));
-    let start = Instant::now();
-    let response = post(&client().build().unwrap(), &server.url()).await.unwrap();
-    assert_eq!((response.status(), server.hits()), (StatusCode::CREATED, 2));
-    assert!(start.elapsed() >= Duration::from_secs(1));
-}
-
-#[tokio::test]
 async fn a_post_that_may_have_run_is_sent_once() {
     let client = client().build().unwrap();
-    for server in [Server::http(|_| StatusCode::SERVICE_UNAVAILABLE), Server::closing_after("")] {
+    for server in [Server::http(|_| reply(503, "retry-after", "0")), Server::closing_after("")] {
         let result = post(&client, &server.url()).await;
         assert!(result.and_then(Response::error_for_status).is_err());
         assert_eq!(server.hits(), 1);

@@ -10,17 +10,17 @@ use retry_runtime::retry;
 use retry_runtime::test_util::VirtualClock;
 
 use crate::servers::{ClosedPort, HALF_A_BODY, Server, reply};
-use crate::{MAY_HAVE_RUN, NO_EFFECT, QUICK, both};
+use crate::{MAY_HAVE_RUN, QUICK, both};
 
 fn client() -> Client {
     Client::builder().no_proxy().build().unwrap()
 }
 
 #[test]
-fn a_refused_connection_took_no_effect() {
+fn a_refused_connection_proves_nothing() {
     let closed = ClosedPort::new();
     let error = client().post(closed.url()).send().unwrap_err();
-    assert_eq!(both!(reqwest_error(&error)), NO_EFFECT);
+    assert_eq!(both!(reqwest_error(&error)), MAY_HAVE_RUN);
 }
 
 #[test]

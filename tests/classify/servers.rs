@@ -1,14 +1,17 @@
 //! Servers on loopback, each on a thread of its own so that blocking clients can use them too.
 
-use std::io::{BufRead, BufReader, Write};
+use std::future::{Ready, ready};
+use std::io::{self, BufRead, BufReader, Write};
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::task::{Context, Poll};
 use std::thread;
 
 use axum::Router;
 use axum::response::{IntoResponse, Response};
 use http::StatusCode;
+use hyper_util::client::legacy::connect::{HttpConnector, dns::Name};
 use tokio::net::TcpSocket;
 
 pub struct Server {
@@ -30,8 +33,7 @@ impl Server {
         reply: impl Fn(usize) -> R + Clone + Send + Sync + 'static,
     ) -> Self {
         Self::start(|listener, hits| {
-            let reply =
-                move || std::future::ready(reply(hits.fetch_add(1, SeqCst)).into_response());
+            let reply = move || ready(reply(hits.fetch_add(1, SeqCst)).into_response());
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
             runtime.unwrap().block_on(async {
                 listener.set_nonblocking(true).unwrap();
@@ -42,7 +44,7 @@ impl Server {
     }
 
     /// Keeps each connection open after `talk`, if `talk` hands it back.
-    fn raw(talk: impl Fn(TcpStream) -> Option<TcpStream> + Send + 'static) -> Self {
+    pub fn raw(talk: impl Fn(TcpStream) -> Option<TcpStream> + Send + 'static) -> Self {
         Self::start(move |listener, hits| {
             let mut open = Vec::new();
             for stream in listener.incoming() {
@@ -113,11 +115,56 @@ impl ClosedPort {
         Self(socket)
     }
 
+    /// Starts to accept connections.
+    pub fn open(self) -> tokio::net::TcpListener {
+        self.0.listen(8).unwrap()
+    }
+
     pub fn address(&self) -> SocketAddr {
         self.0.local_addr().unwrap()
     }
 
     pub fn url(&self) -> String {
         format!("http://{}/", self.address())
+    }
+}
+
+/// A resolver that knows no name, and asks nobody.
+#[derive(Clone)]
+pub struct NoSuchHost;
+
+impl NoSuchHost {
+    pub fn connector() -> HttpConnector<Self> {
+        HttpConnector::new_with_resolver(Self)
+    }
+}
+
+impl tower::Service<Name> for NoSuchHost {
+    type Response = std::iter::Empty<SocketAddr>;
+    type Error = io::Error;
+    type Future = Ready<io::Result<Self::Response>>;
+
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, _: Name) -> Self::Future {
+        let kind_of_a_failed_lookup = io::Error::from_raw_os_error(i32::MAX).kind();
+        ready(Err(io::Error::new(kind_of_a_failed_lookup, "no such host")))
+    }
+}
+
+/// A request body that fails with `error`, as one does that is read from another connection.
+pub struct FailingUpload<E>(pub Option<E>);
+
+impl<E: Unpin> hyper::body::Body for FailingUpload<E> {
+    type Data = hyper::body::Bytes;
+    type Error = E;
+
+    fn poll_frame(
+        mut self: std::pin::Pin<&mut Self>,
+        _: &mut Context<'_>,
+    ) -> Poll<Option<Result<hyper::body::Frame<Self::Data>, E>>> {
+        Poll::Ready(self.0.take().map(Err))
     }
 }

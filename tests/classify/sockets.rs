@@ -8,7 +8,7 @@ use retry_runtime::classify::{self, idempotent};
 use retry_runtime::{Breaker, BreakerState, Verdict, retry};
 
 use crate::servers::{ClosedPort, Server};
-use crate::{ANSWER, LASTING, MAY_HAVE_RUN, NO_EFFECT, QUICK, both};
+use crate::{ANSWER, LASTING, MAY_HAVE_RUN, NO_EFFECT, QUICK, UNKNOWN, both};
 
 fn ask(address: SocketAddr, limit: Option<Duration>) -> io::Result<()> {
     let mut stream = TcpStream::connect(address)?;
@@ -62,7 +62,11 @@ fn a_silent_socket_under_a_blocking_timeout_gets_three_attempts_unless_they_are_
 fn a_missing_file_and_an_error_of_another_kind_are_answers() {
     assert_eq!(both!(io_error(&std::fs::read("no such file").unwrap_err())), ANSWER);
     assert_eq!(both!(io_error(&io::Error::other("bad input"))), ANSWER);
-    assert_eq!(both!(io_error(&anyhow::anyhow!("bad input"))), ANSWER);
+}
+
+#[test]
+fn a_box_with_nothing_recognised_inside_is_unknown() {
+    assert_eq!(both!(io_error(&anyhow::anyhow!("bad input"))), UNKNOWN);
 }
 
 #[test]
@@ -72,9 +76,12 @@ fn a_full_disk_is_a_failure_that_a_retry_does_not_mend() {
 
 #[cfg(unix)]
 #[test]
-fn a_system_error_that_std_has_no_kind_for_is_transient() {
-    let too_many_open_files = io::Error::from_raw_os_error(24);
-    assert_eq!(both!(io_error(&too_many_open_files)), MAY_HAVE_RUN);
+fn running_out_of_descriptors_and_a_devices_fault_are_transient_whatever_their_kinds() {
+    // EIO, ENFILE and EMFILE.
+    for error in [5, 23, 24].map(io::Error::from_raw_os_error) {
+        assert_eq!(both!(error(&error)), MAY_HAVE_RUN, "{error}");
+        assert_eq!(both!(error(&io::Error::new(error.kind(), "wrapped"))), MAY_HAVE_RUN);
+    }
 }
 
 #[test]

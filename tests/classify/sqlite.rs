@@ -6,7 +6,7 @@ use std::{env, fs, process};
 
 use retry_runtime::{classify, retry};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions};
-use sqlx::{ConnectOptions, Connection, Executor, SqliteConnection};
+use sqlx::{ConnectOptions, Connection, Executor, SqliteConnection, SqlitePool};
 
 use crate::{ANSWER, LASTING, NO_EFFECT, QUICK, both};
 
@@ -121,4 +121,25 @@ async fn a_pool_timeout_took_no_effect_and_a_closed_pool_is_final() {
     pool.close().await;
     let error = pool.execute(SELL).await.unwrap_err();
     assert_eq!(both!(sqlx_error(&error)), ANSWER, "{error:?}");
+}
+
+#[tokio::test]
+#[ignore = "takes seven seconds; run by .ci/databases"]
+async fn the_manuals_recipe_outlasts_a_seven_second_lock_with_a_default_pool() {
+    #[retry(attempts = 5, when = classify::error, attempt = a)]
+    async fn sell(pool: &SqlitePool) -> sqlx::Result<u32> {
+        let mut transaction = pool.begin().await?;
+        transaction.execute(SELL).await?;
+        transaction.commit().await?;
+        Ok(a.number())
+    }
+    let database = Database::new("recipe").await;
+    let pool = SqlitePool::connect_with(database.options()).await.unwrap();
+    let lock = pool.begin_with("BEGIN IMMEDIATE").await.unwrap();
+    tokio::spawn(async {
+        tokio::time::sleep(Duration::from_secs(7)).await;
+        lock.commit().await
+    });
+    assert_eq!(sell(&pool).await.unwrap(), 2);
+    assert_eq!(sqlx::query_scalar::<_, i32>(COUNT).fetch_one(&pool).await.unwrap(), 9);
 }

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind};
 use std::sync::Arc;
 use std::{fmt, fs};
 
-use retry_runtime::{Policy, Verdict, classify, retry};
+use retry_runtime::{Classify, Policy, Verdict, classify, retry};
 
 /// A user's own error, which names its cause as its source.
 #[derive(Debug)]
@@ -55,16 +55,16 @@ retried_in_both_front_ends! {
     it_is_found_in_a_plain_box: Box<io::Error> = refused().into();
     it_is_found_in_an_arc: Arc<io::Error> = refused().into();
     it_is_found_in_a_dyn_arc: Arc<dyn Error + Send + Sync> = Arc::new(refused());
-    it_is_found_among_sources: Own<Own<io::Error>> = Own(Own(refused()));
+    it_is_found_among_sources: Box<dyn Error> = Own(Own(refused())).into();
     it_is_found_in_another_io_error: io::Error = io::Error::other(Own(io::Error::other(refused())));
 }
 
 #[test]
 fn a_trait_object_and_a_generic_error_are_taken_too() {
-    fn generic<E: Error + 'static>(error: &E) -> Verdict {
+    fn generic<E: Classify>(error: &E) -> Verdict {
         classify::io_error(error)
     }
-    assert_eq!(generic(&Own(refused())), Verdict::Retry);
+    assert_eq!(generic(&anyhow::Error::new(refused())), Verdict::Retry);
     assert_eq!(classify::io_error(Own(refused()).source().unwrap()), Verdict::Retry);
 }
 

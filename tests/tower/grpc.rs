@@ -78,11 +78,12 @@ async fn unavailable_is_retried_with_the_same_message_only_for_a_method_that_is_
 }
 
 #[tokio::test]
-async fn any_method_is_retried_after_the_pushback_that_the_server_asks_for() {
+async fn a_vouched_method_is_retried_after_the_pushback_that_the_server_asks_for() {
     let mut draining = Status::unavailable("draining");
     draining.metadata_mut().insert("grpc-retry-pushback-ms", 200.into());
     let ((channel, _), start) = (serve(vec![draining]).await, Instant::now());
-    let service = POLICY.builder().grpc_layer().layer(takes_collected(channel));
+    let layer = POLICY.builder().grpc_layer().idempotent_if(|_| true);
+    let service = layer.layer(takes_collected(channel));
     assert_eq!(check_stock(service).await, Ok(ServingStatus::NotServing));
     assert!(start.elapsed() >= ms(208));
 }

@@ -42,14 +42,14 @@ fn request(method: &str) -> Request<()> {
 
 #[tokio::test(start_paused = true)]
 async fn what_may_have_run_is_repeated_only_for_an_idempotent_method() {
-    let idempotent = ["GET", "HEAD", "OPTIONS", "TRACE", "PUT", "DELETE"];
+    let idempotent = ["GET", "HEAD", "OPTIONS", "TRACE", "QUERY", "PUT", "DELETE"];
     let attempts_by_answer = [
         (Status(200), 1, 1),
         (Status(404), 1, 1),
         (Status(429), 5, 5),
         (Status(500), 5, 1),
         (Status(503), 5, 1),
-        (Later, 5, 5),
+        (Later, 5, 1),
         (Error(ErrorKind::ConnectionRefused), 5, 5),
         (Error(ErrorKind::ConnectionReset), 5, 1),
         (Error(ErrorKind::InvalidData), 1, 1),

@@ -47,7 +47,7 @@ impl InventoryClient {
         attempts = 2,
         timeout = "200ms",
         base = "8ms",
-        when = idempotent::reqwest_error,
+        when = idempotent::error,
         budget = self.budget,
         bulkhead = self.slots,
         breaker = self.breaker,
@@ -57,7 +57,7 @@ impl InventoryClient {
     }
 
     /// For contrast only: three retries at once, and no guards.
-    #[retry(attempts = 4, timeout = "200ms", base = "0s", when = idempotent::reqwest_error)]
+    #[retry(attempts = 4, timeout = "200ms", base = "0s", when = idempotent::error)]
     pub async fn reserve_unguarded(
         &self,
         key: &IdempotencyKey,

@@ -12,28 +12,23 @@
 
 use http::{Method, Response};
 
-use super::AnyError;
-use super::failure::Failure;
+use super::contract::Classify;
 use crate::Verdict;
 
-/// Whether RFC 9110 lets a client repeat this method: GET, HEAD, OPTIONS, TRACE, PUT or DELETE.
+/// Whether HTTP lets a client repeat this method: GET, HEAD, OPTIONS, TRACE, QUERY, PUT or DELETE.
 #[must_use]
 pub fn is_idempotent(method: &Method) -> bool {
-    matches!(method.as_str(), "GET" | "HEAD" | "OPTIONS" | "TRACE" | "PUT" | "DELETE")
+    method.is_idempotent()
 }
 
 /// [`http_response`](super::http_response), in the form that suits `method`.
 #[must_use]
 pub fn http_response<B>(method: &Method, response: &Response<B>) -> Verdict {
-    verdict(method, super::http::of_status(response.status(), response.headers()))
+    super::http::of_status(response.status(), response.headers()).verdict(is_idempotent(method))
 }
 
 /// [`http_error`](super::http_error), in the form that suits `method`.
 #[must_use]
-pub fn http_error<Via>(method: &Method, error: &(impl AnyError<Via> + ?Sized)) -> Verdict {
-    verdict(method, super::http::of_error(error.as_error()))
-}
-
-fn verdict(method: &Method, failure: Failure) -> Verdict {
-    if is_idempotent(method) { failure.idempotent() } else { failure.plain() }
+pub fn http_error(method: &Method, error: &(impl Classify + ?Sized)) -> Verdict {
+    super::search::of_transport(error).verdict(is_idempotent(method))
 }

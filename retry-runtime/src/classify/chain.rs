@@ -1,97 +1,47 @@
-//! Finds a library's error inside whatever the user's function returns.
+//! Walks from an error to its causes.
 
 use core::error::Error;
 use core::iter::successors;
-use core::ops::DerefMut;
 use std::boxed::Box;
 use std::io;
+use std::string::ToString;
 use std::sync::Arc;
+
+use super::class::Class;
 
 pub(super) type DynError = dyn Error + 'static;
 
-/// What a ready classifier takes: any [`Error`], a `Box<dyn Error>`, or a report that derefs to
-/// a `dyn Error`, as `anyhow::Error` does. It is sealed.
-///
-/// The compiler infers `Via`, which only keeps those cases apart.
-///
-/// ```
-/// use retry_runtime::{Verdict, classify};
-/// use std::{error::Error, io};
-///
-/// let refused = io::Error::from(io::ErrorKind::ConnectionRefused);
-/// assert_eq!(classify::io_error(&refused), Verdict::Retry);
-///
-/// let boxed: Box<dyn Error> = refused.into();
-/// assert_eq!(classify::io_error(&boxed), Verdict::Retry);
-/// ```
-#[diagnostic::on_unimplemented(
-    message = "a ready classifier cannot look inside `{Self}`",
-    label = "not an `Error`, a `Box<dyn Error>` or an `anyhow::Error`",
-    note = "implement `Error` with a `source`, or call the classifier from a closure on the error inside"
-)]
-pub trait AnyError<Via>: sealed::AsError<Via> {}
+/// The messages of reqwest and hyper for a request that may have been sent. Their errors go
+/// unrecognised when the version differs, the feature is off or a transparent wrapper hides them.
+/// A refused connection below one may then be a redirect's, or that of an upload's own source.
+const MAY_HAVE_BEEN_SENT: &[&str] = &[
+    "error sending request",
+    "request or response body error",
+    "error from user's Body stream",
+    "error reading a body from connection",
+];
 
-#[diagnostic::do_not_recommend]
-impl<Via, E: sealed::AsError<Via> + ?Sized> AnyError<Via> for E {}
-
-mod sealed {
-    pub trait AsError<Via> {
-        fn as_error(&self) -> &super::DynError;
-    }
-
-    pub enum Itself {}
-    pub enum Pointer {}
+/// The class of the outermost link that is recognised, which knows best what its own causes mean.
+pub(super) fn outermost(
+    error: &DynError,
+    recognise: impl Fn(&DynError) -> Option<Class>,
+) -> Option<Class> {
+    let (depth, class) =
+        links(error).enumerate().find_map(|(depth, link)| Some((depth, recognise(link)?)))?;
+    let is_in_doubt = class.had_no_effect()
+        && links(error).take(depth).any(|wrapper| says(wrapper, MAY_HAVE_BEEN_SENT));
+    Some(if is_in_doubt { class.unproven() } else { class })
 }
 
-impl<E: Error + 'static> sealed::AsError<sealed::Itself> for E {
-    fn as_error(&self) -> &DynError {
-        self
-    }
-}
-
-// `DerefMut` leaves out `Arc` and `&`, which are errors themselves and would fit twice.
-impl<P: DerefMut<Target: TraitObject>> sealed::AsError<sealed::Pointer> for P {
-    fn as_error(&self) -> &DynError {
-        (**self).erased()
-    }
-}
-
-pub trait TraitObject {
-    fn erased(&self) -> &DynError;
-}
-
-macro_rules! trait_objects {
-    ($($object:ty),*) => {$(
-        impl TraitObject for $object {
-            fn erased(&self) -> &DynError {
-                self
-            }
-        }
-
-        impl sealed::AsError<sealed::Itself> for $object {
-            fn as_error(&self) -> &DynError {
-                self
-            }
-        }
-    )*};
-}
-
-trait_objects!(dyn Error, dyn Error + Send, dyn Error + Send + Sync);
-
-/// Every `T` among `error` and its causes, outermost first.
-pub(super) fn all<T: Error + 'static>(error: &DynError) -> impl Iterator<Item = &T> {
-    successors(Some(error), |&error| cause(error)).filter_map(downcast)
-}
-
-/// The outermost `T` among `error` and its causes.
-pub(super) fn find<T: Error + 'static>(error: &DynError) -> Option<&T> {
-    all(error).next()
+/// `error` and its causes, outermost first.
+pub(super) fn links(error: &DynError) -> impl Iterator<Item = &DynError> {
+    successors(Some(error), |&error| cause(error))
 }
 
 /// `source`, except for the wrappers whose `source` skips the error that they hold.
 fn cause(error: &DynError) -> Option<&DynError> {
     if let Some(wrapper) = downcast::<io::Error>(error) {
-        wrapper.get_ref().map(TraitObject::erased)
+        Some(wrapper.get_ref()?)
     } else if let Some(shared) = error.downcast_ref::<Arc<dyn Error + Send + Sync>>() {
         Some(&**shared)
     } else {
@@ -99,9 +49,16 @@ fn cause(error: &DynError) -> Option<&DynError> {
     }
 }
 
-fn downcast<T: Error + 'static>(error: &DynError) -> Option<&T> {
-    error
-        .downcast_ref()
-        .or_else(|| error.downcast_ref::<Box<T>>().map(Box::as_ref))
-        .or_else(|| error.downcast_ref::<Arc<T>>().map(Arc::as_ref))
+/// This one link as a `T`, whether it is held directly, in a `Box` or in an `Arc`.
+pub(super) fn downcast<T: Error + 'static>(link: &DynError) -> Option<&T> {
+    link.downcast_ref()
+        .or_else(|| link.downcast_ref::<Box<T>>().map(Box::as_ref))
+        .or_else(|| link.downcast_ref::<Arc<T>>().map(Arc::as_ref))
+}
+
+/// Whether this link's message starts with one of `openings`. It is the last resort, for a fact
+/// that a library keeps private.
+pub(super) fn says(link: &DynError, openings: &[&str]) -> bool {
+    let message = link.to_string();
+    openings.iter().any(|opening| message.starts_with(opening))
 }

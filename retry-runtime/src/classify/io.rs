@@ -1,105 +1,78 @@
-//! `std::io` errors.
+//! `std::io` errors, which are also what most clients' errors come down to.
 
 use std::io::{self, ErrorKind};
 
-use super::chain::{AnyError, DynError, all};
-use super::failure::Failure;
-use crate::Verdict;
+use super::chain::{DynError, downcast};
+use super::class::Class;
+use super::contract::Classify;
+use crate::{Aborted, Cause};
 
-/// Retries a refused connection, the only [`io::Error`] that proves that nothing was sent.
-///
-/// It gives up on a connection that was lost or timed out, which the
-/// [idempotent form](super::idempotent::io_error) retries. An answer such as `NotFound` is final,
-/// and so is an error with no `io::Error` inside.
-///
-/// ```
-/// use retry_runtime::{Verdict, classify::io_error};
-/// use std::io::{Error, ErrorKind};
-///
-/// assert_eq!(io_error(&Error::from(ErrorKind::ConnectionRefused)), Verdict::Retry);
-/// assert_eq!(io_error(&Error::from(ErrorKind::TimedOut)), Verdict::GiveUp);
-/// assert_eq!(io_error(&Error::from(ErrorKind::NotFound)), Verdict::Final);
-/// ```
-#[must_use]
-pub fn io_error<Via>(error: &(impl AnyError<Via> + ?Sized)) -> Verdict {
-    of_error(error.as_error()).plain()
+/// The system's numbers for running out of descriptors and for a device's fault. Their kinds
+/// depend on the version of Rust, so they are looked up and not named. The last is no error's
+/// number. It gives the kind of a failed name lookup, which stable Rust cannot name either.
+const PASSING_FAULTS: &[i32] = if cfg!(unix) {
+    // EIO, ENFILE and EMFILE.
+    &[5, 23, 24, i32::MAX]
+} else if cfg!(windows) {
+    // ERROR_TOO_MANY_OPEN_FILES, ERROR_IO_DEVICE and WSAEMFILE.
+    &[4, 1117, 10024, i32::MAX]
+} else {
+    &[i32::MAX]
+};
+
+/// What this one link shows, if it is an `Aborted` or an `io::Error` that is more than a wrapper.
+pub(super) fn recognise(link: &DynError) -> Option<Class> {
+    let Some(error) = downcast::<io::Error>(link) else {
+        return downcast(link).map(Aborted::classify);
+    };
+    match error.get_ref().and_then(|inner| inner.downcast_ref::<Aborted>()) {
+        Some(aborted) => Some(aborted.classify()),
+        None if error.kind() == ErrorKind::Other => None,
+        None => Some(of_kind(error.kind())),
+    }
 }
 
-pub(super) fn of_error(error: &DynError) -> Failure {
-    Failure::of(error, of_any)
-}
-
-/// Also the last resort of the other classifiers: a wrapper that forwards `source`, as thiserror's
-/// `transparent` does, hides their library's error and leaves only its causes.
-pub(super) fn of_any(error: &DynError) -> Failure {
-    kind_inside(error).map_or(Failure::Answer, of_kind)
-}
-
-/// The outermost kind that says something: `Other` often only wraps the real error.
-fn kind_inside(error: &DynError) -> Option<ErrorKind> {
-    all(error).map(io::Error::kind).find(|&kind| kind != ErrorKind::Other)
-}
-
-fn of_kind(kind: ErrorKind) -> Failure {
+fn of_kind(kind: ErrorKind) -> Class {
+    let has_this_kind = |&number| io::Error::from_raw_os_error(number).kind() == kind;
     match kind {
-        ErrorKind::ConnectionRefused => Failure::NoEffect(None),
+        ErrorKind::ConnectionRefused => Class::NO_EFFECT.with_cause(Cause::Connect),
+        // On Unix, a socket's read or write timeout arrives as `WouldBlock`.
+        ErrorKind::TimedOut | ErrorKind::WouldBlock => {
+            Class::MAY_HAVE_RUN.with_cause(Cause::Timeout)
+        }
         ErrorKind::ConnectionReset
         | ErrorKind::ConnectionAborted
         | ErrorKind::NotConnected
         | ErrorKind::BrokenPipe
         | ErrorKind::UnexpectedEof
-        | ErrorKind::TimedOut
-        // On Unix, this is how a socket's read or write timeout arrives.
-        | ErrorKind::WouldBlock
-        | ErrorKind::Interrupted
+        | ErrorKind::StaleNetworkFileHandle => CONNECTION_LOST,
         // A route can vanish under an open connection, so these prove nothing.
-        | ErrorKind::HostUnreachable
+        ErrorKind::HostUnreachable
         | ErrorKind::NetworkUnreachable
         | ErrorKind::NetworkDown
-        | ErrorKind::AddrNotAvailable
-        | ErrorKind::ResourceBusy
-        | ErrorKind::StaleNetworkFileHandle => Failure::MayHaveRun(None),
-        ErrorKind::StorageFull | ErrorKind::OutOfMemory => Failure::Lasting,
-        _ if kind == uncategorized() => Failure::MayHaveRun(None),
-        _ => Failure::Answer,
+        | ErrorKind::AddrNotAvailable => Class::MAY_HAVE_RUN.with_cause(Cause::Connect),
+        ErrorKind::ResourceBusy => Class::MAY_HAVE_RUN.with_cause(Cause::Conflict),
+        ErrorKind::Interrupted => Class::MAY_HAVE_RUN,
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::OutOfMemory => {
+            Class::LASTING.with_cause(Cause::Resources)
+        }
+        _ if PASSING_FAULTS.iter().any(has_this_kind) => Class::MAY_HAVE_RUN,
+        _ => Class::ANSWER,
     }
 }
 
-/// The kind of a failed name lookup, or of running out of descriptors. Stable Rust cannot name it.
-fn uncategorized() -> ErrorKind {
-    io::Error::from_raw_os_error(i32::MAX).kind()
+pub(super) const CONNECTION_LOST: Class = Class::MAY_HAVE_RUN.with_cause(Cause::ConnectionLost);
+
+/// [`recognise`], for a link known to come from a connection, which is never the dependency's
+/// answer. A certificate that does not verify is one such error.
+#[cfg(any(feature = "http", feature = "sqlx"))]
+pub(super) fn recognise_on_connection(link: &DynError) -> Option<Class> {
+    let lasting = Class::LASTING.with_cause(Cause::Connect);
+    recognise(link).map(|class| if class == Class::ANSWER { lasting } else { class })
 }
 
-/// For an error known to come from a connection, which is never the dependency's answer.
-#[cfg(any(feature = "http", feature = "sqlx", feature = "tonic"))]
-pub(super) fn of_transport(error: &DynError) -> Failure {
-    match kind_inside(error).map(of_kind) {
-        // A certificate that does not verify, for one.
-        Some(Failure::Answer) => Failure::Lasting,
-        Some(failure) => failure,
-        None => Failure::MayHaveRun(None),
-    }
-}
-
-/// For an error known to come from opening a connection, before any request is sent.
-#[cfg(any(
-    all(feature = "reqwest", not(all(target_family = "wasm", target_os = "unknown"))),
-    feature = "tonic"
-))]
-pub(super) fn of_connecting(error: &DynError) -> Failure {
-    match kind_inside(error) {
-        // How rustls reports a bad certificate, and std an address that cannot be one.
-        Some(ErrorKind::InvalidData | ErrorKind::InvalidInput) => Failure::Lasting,
-        _ => Failure::NoEffect(None),
-    }
-}
-
-/// For a connection that failed once it was open. A refusal among the causes then belongs to some
-/// other connection, such as the one that a streamed upload was read from.
-#[cfg(any(feature = "reqwest", feature = "tonic"))]
-pub(super) fn of_open_connection(error: &DynError) -> Failure {
-    match of_transport(error) {
-        Failure::NoEffect(hint) => Failure::MayHaveRun(hint),
-        failure => failure,
-    }
+/// For an error known to come from a connection.
+#[cfg(any(feature = "hyper", feature = "sqlx"))]
+pub(super) fn of_connection(error: &DynError) -> Class {
+    super::chain::outermost(error, recognise_on_connection).unwrap_or(CONNECTION_LOST)
 }

@@ -1,9 +1,9 @@
 //! Ready classifiers for `when` and `when_ok`, so that you need not work out what is transient.
 //!
-//! An error does not say whether its operation is safe to run twice, so each classifier has two
-//! forms. The plain one, here, repeats only what took no effect, and says
-//! [`GiveUp`](crate::Verdict::GiveUp) to a failure that may have. The one of the same name in
-//! [`idempotent`] repeats all that is transient.
+//! An error that implements [`Classify`] says what it shows, as a [`Class`]. It cannot say whether
+//! its operation is safe to run twice, so each classifier has two forms. The plain one, here,
+//! repeats only what provably had no effect. The one of the same name in [`idempotent`] repeats
+//! all that is transient.
 //!
 //! ```
 //! use retry_runtime::{Policy, classify};
@@ -13,49 +13,60 @@
 //! let (mut plain, mut idempotent) = (0, 0);
 //! let retry = Policy::DEFAULT.builder().sleep(|_| ());
 //!
-//! let _ = retry.when(classify::io_error).count_attempts(&mut plain).run(reset);
-//! let _ = retry.when(classify::idempotent::io_error).count_attempts(&mut idempotent).run(reset);
+//! let _ = retry.when(classify::error).count_attempts(&mut plain).run(reset);
+//! let _ = retry.when(classify::idempotent::error).count_attempts(&mut idempotent).run(reset);
 //! assert_eq!((plain, idempotent), (1, 3));
 //! ```
 //!
-//! A classifier of errors takes [any error](AnyError), and looks through its sources for its
-//! library's error, or else for an `io::Error`. With neither, the error is final. It judges one
-//! error and not the whole body: "took no effect" is about the step that failed.
+//! A classifier judges one error and not the whole body: "had no effect" is about the step that
+//! failed. Under the plain form, keep to one request or one transaction for each body.
 //!
-//! Each of them also knows an [`Aborted`](crate::Aborted). One that
-//! [may have run](crate::Aborted::may_have_run), as every timeout may, is repeated only by the
-//! idempotent form. An open breaker's `retry_after` is a hint.
+//! A boxed error or anyhow's is searched for an [`Aborted`](crate::Aborted), an `io::Error` or a
+//! supported library's error. A box hides a derived `Classify`, so return your own type itself.
 
 #[cfg(feature = "http")]
 pub mod by_method;
+#[cfg(feature = "std")]
 mod chain;
-mod failure;
+mod class;
+mod contract;
+#[cfg(feature = "sqlx")]
+mod database;
 #[cfg(feature = "http")]
-mod http;
+mod hint;
+#[cfg(feature = "http")]
+pub(crate) mod http;
+#[cfg(all(feature = "hyper", not(all(target_family = "wasm", target_os = "unknown"))))]
+mod hyper;
 pub mod idempotent;
+#[cfg(feature = "std")]
 mod io;
+mod plain;
 #[cfg(feature = "reqwest")]
-mod reqwest;
-#[cfg(feature = "http")]
-mod retry_after;
+pub(crate) mod reqwest;
+#[cfg(feature = "std")]
+pub(crate) mod search;
 #[cfg(feature = "sqlx")]
 mod sqlx;
 #[cfg(feature = "tonic")]
-mod tonic;
+pub(crate) mod tonic;
 
-pub use self::chain::AnyError;
+pub use self::class::Class;
+pub use self::contract::{Classify, Hint};
 #[cfg(feature = "http")]
-pub use self::http::{http_error, http_response, http_status};
-pub use self::io::io_error;
+pub use self::hint::retry_after;
+pub use self::plain::error;
+#[cfg(feature = "std")]
+pub use self::plain::error as io_error;
+#[cfg(feature = "sqlx")]
+pub use self::plain::error as sqlx_error;
+#[cfg(feature = "reqwest")]
+pub use self::plain::{error as reqwest_error, reqwest_response};
+#[cfg(feature = "tonic")]
+pub use self::plain::{error as tonic_error, tonic_response};
+#[cfg(feature = "http")]
+pub use self::plain::{http_error, http_response, http_status};
+#[cfg(feature = "reqwest")]
+pub use self::reqwest::ReqwestResponse;
 #[cfg(all(feature = "reqwest", not(all(target_family = "wasm", target_os = "unknown"))))]
 pub use self::reqwest::reqwest_redirects;
-#[cfg(feature = "reqwest")]
-pub use self::reqwest::{ReqwestResponse, reqwest_error, reqwest_response};
-#[cfg(feature = "http")]
-pub use self::retry_after::retry_after;
-#[cfg(feature = "sqlx")]
-pub use self::sqlx::sqlx_error;
-#[cfg(feature = "tonic")]
-pub use self::tonic::tonic_error;
-#[cfg(all(feature = "tonic", feature = "http"))]
-pub use self::tonic::tonic_response;

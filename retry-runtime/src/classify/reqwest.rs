@@ -1,59 +1,24 @@
 //! reqwest's errors and responses, async and blocking.
+//!
+//! Neither shows whether a redirect came before it. A refusal may therefore be that of the GET
+//! which followed a finished POST, and proves nothing unless the caller knows better.
 
 use core::error::Error as _;
 
 use http::HeaderMap;
 
-use super::chain::{AnyError, DynError, find};
-use super::failure::Failure;
+use super::chain::{DynError, downcast};
+use super::class::Class;
+use super::contract::Classify;
 use super::http::of_status;
 use super::io;
-use crate::Verdict;
-
-/// For `when`: retries a request that could not connect, or was refused with 408 or 429.
-///
-/// It gives up on a timeout, a lost connection, a body cut short, and 500, 502, 503 and 504, which
-/// the [idempotent form](super::idempotent::reqwest_error) retries. A request that cannot be
-/// built, a redirect loop and a body that does not parse are final.
-///
-/// `error_for_status()` drops the headers; to obey `Retry-After`, use [`reqwest_response`].
-///
-/// An error does not show whether a redirect came before it. Give a client whose requests are
-/// not idempotent the policy of [`reqwest_redirects`].
-///
-/// ```
-/// use retry_runtime::{Verdict, classify::reqwest_error};
-///
-/// let busy = reqwest::Response::from(http::Response::builder().status(429).body("")?);
-/// assert_eq!(reqwest_error(&busy.error_for_status().unwrap_err()), Verdict::Retry);
-/// # Ok::<(), http::Error>(())
-/// ```
-#[must_use]
-pub fn reqwest_error<Via>(error: &(impl AnyError<Via> + ?Sized)) -> Verdict {
-    of_error(error.as_error()).plain()
-}
-
-/// For `when_ok`: [`http_response`](super::http_response), for reqwest's responses.
-///
-/// ```
-/// use retry_runtime::{Verdict, classify::reqwest_response};
-/// use std::time::Duration;
-///
-/// let busy = http::Response::builder().status(503).header("retry-after", "2").body("")?;
-/// let verdict = reqwest_response(&reqwest::Response::from(busy));
-/// assert_eq!(verdict, Verdict::RetryAfter(Duration::from_secs(2)));
-/// # Ok::<(), http::Error>(())
-/// ```
-#[must_use]
-pub fn reqwest_response(response: &impl ReqwestResponse) -> Verdict {
-    of_response(response).plain()
-}
+use crate::Cause;
 
 /// A redirect policy that follows only 307 and 308, which ask for the same request elsewhere.
 ///
 /// A server answers a POST that it has carried out with 303, or often 302. By default reqwest
 /// follows that, and reports a failure of the second request as if it were the first, so the POST
-/// would look safe to repeat. Under this policy such a redirect is the response.
+/// seems to have failed. Under this policy such a redirect is the response.
 ///
 /// ```
 /// let redirects = retry_runtime::classify::reqwest_redirects();
@@ -100,35 +65,47 @@ response!(reqwest::Response);
 #[cfg(feature = "reqwest-blocking")]
 response!(reqwest::blocking::Response);
 
-pub(super) fn of_response(response: &impl ReqwestResponse) -> Failure {
+pub(super) fn of_response(response: &impl ReqwestResponse) -> Class {
     let (status, headers) = response.head();
-    of_status(status, headers)
+    of_status(status, headers).unproven()
 }
 
-pub(super) fn of_error(error: &DynError) -> Failure {
-    Failure::of(error, |error| find(error).map_or_else(|| io::of_any(error), of_reqwest))
+/// What this one link shows, if it is reqwest's error.
+pub(super) fn recognise(link: &DynError) -> Option<Class> {
+    downcast(link).map(reqwest::Error::classify)
 }
 
-fn of_reqwest(error: &reqwest::Error) -> Failure {
+/// It never shows that a request had no effect, since a redirect may have come before it.
+#[diagnostic::do_not_recommend]
+impl Classify for reqwest::Error {
+    fn classify(&self) -> Class {
+        of_unredirected(self).unproven()
+    }
+}
+
+crate::__classify_box!(reqwest::Error);
+
+/// For the error of a request that is known to have followed no redirect.
+pub(crate) fn of_unredirected(error: &reqwest::Error) -> Class {
     if let Some(status) = error.status() {
         return of_status(status, &HeaderMap::new());
     }
-    // Before `is_timeout`, which a `connect_timeout` also sets. A browser does not say.
+    // `is_connect` would not do: it also finds another request's error inside a failed upload.
     #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
-    if error.is_connect() {
-        return io::of_connecting(error);
+    if let Some(class) = error.source().and_then(super::hyper::recognise) {
+        return if error.is_request() { class } else { class.unproven() };
     }
     if error.is_timeout() {
-        Failure::MayHaveRun(None)
+        Class::MAY_HAVE_RUN.with_cause(Cause::Timeout)
     } else if error.is_request() || error.is_body() || body_was_cut_short(error) {
-        io::of_open_connection(error)
+        io::of_connection(error).unproven()
     } else {
-        Failure::Answer
+        Class::ANSWER
     }
 }
 
 /// reqwest calls it a decoding error both when a body does not parse and when it stops arriving.
-/// A parser's error has no cause of its own, and hyper's error for a body always has one.
+/// A parser's error has no cause of its own.
 fn body_was_cut_short(error: &reqwest::Error) -> bool {
     error.is_decode() && error.source().and_then(|cause| cause.source()).is_some()
 }

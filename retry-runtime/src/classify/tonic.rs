@@ -1,67 +1,33 @@
-//! tonic's statuses, and gRPC's pushback.
+//! tonic's errors, and gRPC's codes and hints.
 
 use core::error::Error as _;
 use core::time::Duration;
 use std::string::ToString;
 use std::sync::Arc;
 
-use tonic::{Code, ConnectError, Status, TimeoutExpired};
+use http::{HeaderMap, StatusCode};
+use prost::Message;
+use tonic::metadata::{MetadataMap, MetadataValue};
+use tonic::{Code, Status, TimeoutExpired};
+use tonic_types::{RetryInfo, pb};
 
-use super::chain::{AnyError, DynError, find};
-use super::failure::{Failure, whole_number};
+use super::chain::{DynError, downcast, outermost};
+use super::class::Class;
+use super::contract::Classify;
 use super::io;
-use crate::{Aborted, Verdict};
+use crate::{Aborted, Cause};
 
 const PUSHBACK: &str = "grpc-retry-pushback-ms";
+const DETAILS: &str = "grpc-status-details-bin";
 
-/// For `when`: retries a call that could not connect, or that the server refused with
-/// `UNAVAILABLE` and a `grpc-retry-pushback-ms`, which is the hint.
-///
-/// A bare `UNAVAILABLE` can also come halfway through a call. It gives up on that, on a lost
-/// connection and on the channel's timeout, which the
-/// [idempotent form](super::idempotent::tonic_error) retries. Both forms give up on a pushback
-/// that is negative or does not parse, and on a server's `UNKNOWN`, `INTERNAL`, `DATA_LOSS`,
-/// `RESOURCE_EXHAUSTED`, `DEADLINE_EXCEEDED` and `CANCELLED`. The other codes are final.
-///
-/// ```
-/// use retry_runtime::{Verdict, classify::tonic_error};
-/// use std::time::Duration;
-///
-/// let mut status = tonic::Status::unavailable("draining");
-/// assert_eq!(tonic_error(&status), Verdict::GiveUp);
-///
-/// status.metadata_mut().insert("grpc-retry-pushback-ms", 250.into());
-/// assert_eq!(tonic_error(&status), Verdict::RetryAfter(Duration::from_millis(250)));
-/// ```
-#[must_use]
-pub fn tonic_error<Via>(error: &(impl AnyError<Via> + ?Sized)) -> Verdict {
-    of_error(error.as_error()).plain()
-}
-
-/// For `when_ok` in a layer under a tonic client, where a status is still an HTTP response.
-///
-/// It judges a status in the headers, where a server puts it when it fails before any message, as
-/// [`tonic_error`] does. Any other response is left to [`http_response`](super::http_response).
-///
-/// ```
-/// use retry_runtime::{Verdict, classify::tonic_response};
-///
-/// assert_eq!(tonic_response(&tonic::Status::internal("bug").into_http::<()>()), Verdict::GiveUp);
-/// ```
-#[cfg(feature = "http")]
-#[must_use]
-pub fn tonic_response<B>(response: &http::Response<B>) -> Verdict {
-    of_response(response).plain()
-}
-
-/// A time limit becomes `DEADLINE_EXCEEDED`, an open breaker `UNAVAILABLE`, and a full bulkhead
+/// A time limit becomes `DEADLINE_EXCEEDED`, an open breaker `UNAVAILABLE`, and any other refusal
 /// `RESOURCE_EXHAUSTED`. The `Aborted` is the source.
 impl From<Aborted> for Status {
     fn from(aborted: Aborted) -> Self {
-        let code = match aborted {
-            Aborted::Timeout { .. } | Aborted::Deadline { .. } => Code::DeadlineExceeded,
-            Aborted::Open { .. } => Code::Unavailable,
-            Aborted::Full { .. } => Code::ResourceExhausted,
+        let code = match Cause::from(aborted) {
+            Cause::Timeout | Cause::Deadline => Code::DeadlineExceeded,
+            Cause::BulkheadFull | Cause::RateLimited | Cause::Resources => Code::ResourceExhausted,
+            _ => Code::Unavailable,
         };
         let mut status = Self::new(code, aborted.to_string());
         status.set_source(Arc::new(aborted));
@@ -69,57 +35,116 @@ impl From<Aborted> for Status {
     }
 }
 
-// `Status::from_header_map` would do this, but it panics on details that are not base64.
-#[cfg(feature = "http")]
-pub(super) fn of_response<B>(response: &http::Response<B>) -> Failure {
-    let header = |name| response.headers().get(name).map(http::HeaderValue::as_bytes);
-    match header("grpc-status") {
-        Some(code) => of_code(Code::from_bytes(code), header(PUSHBACK)),
-        None => super::http::of_status(response.status(), response.headers()),
+/// What this one link shows, if it is one of tonic's errors.
+pub(super) fn recognise(link: &DynError) -> Option<Class> {
+    #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+    if let Some(error) = downcast::<tonic::transport::Error>(link) {
+        return Some(error.classify());
+    } else if link.is::<tonic::ConnectError>() {
+        return Some(super::hyper::of_connecting(link));
+    }
+    if link.is::<TimeoutExpired>() {
+        return Some(Class::MAY_HAVE_RUN.with_cause(Cause::Timeout));
+    }
+    downcast(link).map(Status::classify)
+}
+
+/// What this one link shows, if it is an error that a channel or a layer on it gives.
+fn recognise_in_channel(link: &DynError) -> Option<Class> {
+    #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+    if let Some(class) = super::hyper::recognise(link) {
+        return Some(class);
+    }
+    (recognise(link))
+        .or_else(|| super::http::recognise(link))
+        .or_else(|| downcast(link).map(Aborted::classify))
+}
+
+/// For the cause of a failure in the channel.
+fn of_channel(cause: &DynError) -> Class {
+    outermost(cause, recognise_in_channel).unwrap_or_else(|| io::of_connection(cause).unproven())
+}
+
+#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+#[diagnostic::do_not_recommend]
+impl Classify for tonic::transport::Error {
+    fn classify(&self) -> Class {
+        // Without a cause, it is a mistake in the endpoint's settings, such as a relative URI.
+        self.source().map_or(Class::ANSWER, of_channel)
     }
 }
 
-pub(super) fn of_error(error: &DynError) -> Failure {
-    Failure::of(error, |error| {
-        if find::<ConnectError>(error).is_some() {
-            io::of_connecting(error)
-        } else if find::<TimeoutExpired>(error).is_some() {
-            Failure::MayHaveRun(None)
-        } else {
-            find(error).map_or_else(|| io::of_any(error), of_status)
+#[diagnostic::do_not_recommend]
+impl Classify for Status {
+    fn classify(&self) -> Class {
+        // A status from the wire has no source. tonic makes one up when the channel fails, with
+        // one of these codes unless HTTP/2 gave a reason.
+        let made_up = [Code::Unknown, Code::Cancelled, Code::Internal, Code::Unavailable];
+        let local = self.source().and_then(|cause| {
+            if made_up.contains(&self.code()) {
+                Some(of_channel(cause))
+            } else {
+                recognise_in_channel(cause)
+            }
+        });
+        local.unwrap_or_else(|| {
+            let pushback = self.metadata().get(PUSHBACK).map(MetadataValue::as_encoded_bytes);
+            of_code(self.code(), pushback, self.details())
+        })
+    }
+}
+
+crate::__classify_box!(Status);
+
+/// What the head of a gRPC response shows. A server that fails before any message puts its status
+/// there, and a proxy's response has only an HTTP status.
+// `Status::from_header_map` would read it, but that panics on details that are not base64.
+pub(crate) fn of_head(status: StatusCode, headers: &HeaderMap) -> Class {
+    let header = |name| headers.get(name).map(http::HeaderValue::as_bytes);
+    let Some(code) = header("grpc-status") else { return super::http::of_status(status, headers) };
+    let details = header(DETAILS)
+        .and_then(|_| MetadataMap::from_headers(headers.clone()).get_bin(DETAILS)?.to_bytes().ok());
+    of_code(Code::from_bytes(code), header(PUSHBACK), &details.unwrap_or_default())
+}
+
+/// No code proves that a call had no effect, since a handler may pass on another server's status,
+/// hints and all, after doing its own work.
+fn of_code(code: Code, pushback: Option<&[u8]>, details: &[u8]) -> Class {
+    let lasting = |cause| Class::LASTING.with_cause(cause);
+    let class = match code {
+        Code::Unavailable => Class::MAY_HAVE_RUN.with_cause(Cause::Unavailable),
+        Code::ResourceExhausted => Class::THROTTLED_MAY_HAVE_RUN,
+        Code::DeadlineExceeded => return lasting(Cause::Timeout),
+        Code::Unknown | Code::Internal | Code::DataLoss | Code::Cancelled => {
+            return lasting(Cause::ServerError);
         }
-    })
+        _ => return Class::ANSWER,
+    };
+    let hint = match pushback.map(milliseconds) {
+        // A server says "do not retry" with a pushback that is not a number of milliseconds.
+        Some(None) => return lasting(class.cause()),
+        pushback => pushback.flatten().max(retry_delay(details)),
+    };
+    if code == Code::ResourceExhausted && hint.is_none() {
+        // This is also the code for a full disk and for a message that is too large.
+        return lasting(Cause::Resources);
+    }
+    class.with_hint(hint)
 }
 
-fn of_status(status: &Status) -> Failure {
-    // A status from the wire has no source. tonic makes up these four when the transport fails,
-    // where gRPC's own table says `UNAVAILABLE`.
-    let made_up = [Code::Unknown, Code::Cancelled, Code::Internal, Code::Unavailable];
-    if status.source().is_some() && made_up.contains(&status.code()) {
-        return io::of_open_connection(status);
-    }
-    let pushback = status.metadata().get(PUSHBACK);
-    of_code(status.code(), pushback.map(tonic::metadata::MetadataValue::as_encoded_bytes))
+/// A number too large to hold is longer than any limit.
+fn milliseconds(pushback: &[u8]) -> Option<Duration> {
+    let text = core::str::from_utf8(pushback).ok()?;
+    let is_number = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    is_number.then(|| text.parse().map_or(Duration::MAX, Duration::from_millis))
 }
 
-fn of_code(code: Code, pushback: Option<&[u8]>) -> Failure {
-    match code {
-        Code::Unavailable => pushback.map_or(Failure::MayHaveRun(None), of_pushback),
-        Code::Unknown
-        | Code::Internal
-        | Code::DataLoss
-        | Code::ResourceExhausted
-        | Code::DeadlineExceeded
-        | Code::Cancelled => Failure::Lasting,
-        _ => Failure::Answer,
-    }
-}
-
-/// A server says "do not retry" with anything but a number of milliseconds.
-fn of_pushback(pushback: &[u8]) -> Failure {
-    let text = core::str::from_utf8(pushback).unwrap_or_default();
-    match whole_number(text, Duration::from_millis) {
-        None => Failure::Lasting,
-        hint => Failure::NoEffect(hint),
-    }
+/// The delay of a `google.rpc.RetryInfo` among a status's details.
+// `StatusExt` would read it, but that overflows on the most negative delay.
+fn retry_delay(details: &[u8]) -> Option<Duration> {
+    let details = pb::Status::decode(details).ok()?.details;
+    let info = details.iter().find(|detail| detail.type_url == RetryInfo::TYPE_URL)?;
+    let delay = pb::RetryInfo::decode(&*info.value).ok()?.retry_delay?;
+    let seconds = Duration::from_secs(delay.seconds.try_into().ok()?);
+    seconds.checked_add(Duration::from_nanos(delay.nanos.try_into().ok()?))
 }

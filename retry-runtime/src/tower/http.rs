@@ -7,20 +7,20 @@ use http::{Request, Response};
 use super::judge::repeats;
 use super::layer::{RetryLayer, with};
 use super::request::{Classify, CopyRequest, Protocol};
-use crate::classify::{self, AnyError, by_method, idempotent};
+use crate::classify::{self, by_method, idempotent};
 use crate::{Retry, Verdict};
 
-/// HTTP requests with the body `B`. `Via` is that of the service's [`AnyError`], `K` reads the
+/// HTTP requests with the body `B`. `K` reads the
 /// responses, and `F` vouches for requests that their method does not.
-pub struct Http<B, Via, K = Statuses, F = NoOthers>(F, PhantomData<fn(B, Via, K)>);
+pub struct Http<B, K = Statuses, F = NoOthers>(F, PhantomData<fn(B, K)>);
 
-impl<B, Via, K, F: Clone> Clone for Http<B, Via, K, F> {
+impl<B, K, F: Clone> Clone for Http<B, K, F> {
     fn clone(&self) -> Self {
         Self(self.0.clone(), PhantomData)
     }
 }
 
-impl<B, Via, K, F: Copy> Copy for Http<B, Via, K, F> {}
+impl<B, K, F: Copy> Copy for Http<B, K, F> {}
 
 /// Both forms of a classifier of responses.
 pub trait Responses {
@@ -68,7 +68,7 @@ impl<B, F: Fn(&Request<B>) -> bool> Vouch<B> for F {
     }
 }
 
-impl<B, Via, K, F: Vouch<B>> Protocol for Http<B, Via, K, F> {
+impl<B, K, F: Vouch<B>> Protocol for Http<B, K, F> {
     type Request = Request<B>;
 
     const FAILS_IN_RESPONSES: bool = true;
@@ -79,8 +79,8 @@ impl<B, Via, K, F: Vouch<B>> Protocol for Http<B, Via, K, F> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<B, T, E: AnyError<Via>, Via, K: Responses, F: Vouch<B>> Classify<Response<T>, E>
-    for Http<B, Via, K, F>
+impl<B, T, E: crate::Classify, K: Responses, F: Vouch<B>> Classify<Response<T>, E>
+    for Http<B, K, F>
 {
     fn classify(result: Result<&Response<T>, &E>) -> Verdict {
         result.map_or_else(idempotent::http_error, K::idempotent)
@@ -115,8 +115,9 @@ impl<L, H, S, A> Retry<L, H, S, A> {
     /// POST or a PATCH is sent again only if it provably took no effect, or
     /// [`idempotent_if`](RetryLayer::idempotent_if) vouches for it.
     ///
-    /// The compiler infers the body `B`, and the `Via` of the service's [error](AnyError).
-    pub fn http_layer<B, Via>(self) -> RetryLayer<Self, Http<B, Via>> {
+    /// The compiler infers the body `B`. The service's error must implement
+    /// [`Classify`](trait@crate::Classify).
+    pub fn http_layer<B>(self) -> RetryLayer<Self, Http<B>> {
         self.layer_by_method()
     }
 
@@ -127,23 +128,23 @@ impl<L, H, S, A> Retry<L, H, S, A> {
     /// [`idempotent_if`](RetryLayer::idempotent_if). tonic's body cannot be cloned: collect it above
     /// this layer, or use [`send_once`](RetryLayer::send_once).
     #[cfg(feature = "tonic")]
-    pub fn grpc_layer<B, Via>(self) -> RetryLayer<Self, Http<B, Via, GrpcCodes>> {
+    pub fn grpc_layer<B>(self) -> RetryLayer<Self, Http<B, GrpcCodes>> {
         self.layer_by_method()
     }
 
-    fn layer_by_method<B, Via, K>(self) -> RetryLayer<Self, Http<B, Via, K>> {
+    fn layer_by_method<B, K>(self) -> RetryLayer<Self, Http<B, K>> {
         let layer = self.idempotent_layer::<Request<B>>();
         with!(layer: protocol = Http(NoOthers, PhantomData); copy hedge thread)
     }
 }
 
-impl<R, B, Via, K, C, D, T> RetryLayer<R, Http<B, Via, K>, C, D, T> {
+impl<R, B, K, C, D, T> RetryLayer<R, Http<B, K>, C, D, T> {
     /// Also treats as idempotent the requests for which `vouch` is true, such as a POST with an
     /// `Idempotency-Key`.
     pub fn idempotent_if<F: Fn(&Request<B>) -> bool>(
         self,
         vouch: F,
-    ) -> RetryLayer<R, Http<B, Via, K, F>, C, D, T> {
+    ) -> RetryLayer<R, Http<B, K, F>, C, D, T> {
         with!(self: protocol = Http(vouch, PhantomData); copy hedge thread)
     }
 }
