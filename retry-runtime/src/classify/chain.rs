@@ -1,4 +1,4 @@
-//! Walks from an error to its causes.
+//! Walks from an error through its causes, to the one that says what failed.
 
 use core::error::Error;
 use core::iter::successors;

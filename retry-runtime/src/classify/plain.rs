@@ -8,7 +8,7 @@ use crate::Verdict;
 ///
 /// It gives up on a timeout or a lost connection, which the
 /// [idempotent form](super::idempotent::error) retries. An answer such as `NotFound` is final.
-/// `io_error`, `reqwest_error`, `sqlx_error` and `tonic_error` are other names for this function.
+/// `error`, `io_error`, `reqwest_error`, `sqlx_error` and `tonic_error` all name this function.
 ///
 /// ```
 /// use retry_runtime::{Aborted, Verdict, classify};

@@ -1,0 +1,11 @@
+use retry_runtime::{Classify, classify};
+
+#[derive(Classify)]
+enum Error {
+    #[classify(answer)]
+    Gone(#[classify(hint)] std::time::Duration),
+}
+
+fn main() {
+    let _ = |error: &Error| classify::error(error);
+}

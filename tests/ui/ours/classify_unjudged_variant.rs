@@ -1,0 +1,11 @@
+use retry_runtime::{Classify, classify};
+
+#[derive(Classify)]
+enum Error {
+    Io(std::io::Error),
+    OutOfStock,
+}
+
+fn main() {
+    let _ = |error: &Error| classify::error(error);
+}
