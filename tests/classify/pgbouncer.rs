@@ -2,12 +2,12 @@
 
 use retry_runtime::{Verdict, classify, retry};
 use sqlx::postgres::PgConnectOptions;
-use sqlx::{ConnectOptions, Executor, PgConnection};
+use sqlx::{AssertSqlSafe, ConnectOptions, Executor, PgConnection};
 use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Mutex;
 
-use crate::{MAY_HAVE_RUN, NO_EFFECT, both, database_url};
+use crate::{ANSWER, MAY_HAVE_RUN, NO_EFFECT, both, database_url};
 
 /// Each test uses up the pool or the clients, so they take turns.
 static TURN: Mutex<()> = Mutex::const_new(());
@@ -80,4 +80,32 @@ async fn a_query_whose_server_went_away_may_have_run() -> sqlx::Result<()> {
     let error = connection.execute("SELECT pg_sleep(5)").await.unwrap_err();
     assert_shows(&error, "server conn crashed?", MAY_HAVE_RUN);
     Ok(())
+}
+
+/// These need other settings or other versions of `PgBouncer`, so the server raises them instead.
+#[tokio::test]
+#[ignore = "run by .ci/databases"]
+async fn its_other_messages_are_told_apart() {
+    let _turn = TURN.lock().await;
+    let mut connection = connect("direct").await.unwrap();
+    for (message, verdicts) in [
+        ("client_login_timeout (server down)", NO_EFFECT),
+        ("server login has been failing, try again later (server_login_retry)", NO_EFFECT),
+        ("pgbouncer cannot connect to server", NO_EFFECT),
+        ("server shutting down", MAY_HAVE_RUN),
+        ("database configuration changed", MAY_HAVE_RUN),
+        ("query timeout", MAY_HAVE_RUN),
+        ("query_timeout", MAY_HAVE_RUN),
+        ("client_idle_timeout", MAY_HAVE_RUN),
+        ("idle transaction timeout", MAY_HAVE_RUN),
+        ("transaction timeout", MAY_HAVE_RUN),
+        ("transaction blocks not allowed in statement pooling mode", ANSWER),
+    ] {
+        let raise = format!("DO $$ BEGIN RAISE '{message}' USING ERRCODE = '08P01'; END $$");
+        assert_shows(
+            &connection.execute(AssertSqlSafe(raise)).await.unwrap_err(),
+            message,
+            verdicts,
+        );
+    }
 }
