@@ -18,7 +18,9 @@ pub struct Attempt {
     pub once: TokenStream,
     /// The type in which the loop holds the runtime's `Attempt`.
     pub watch: TokenStream,
-    /// The expression that the loop evaluates for each attempt.
+    /// Statements that run for each attempt, before `work` is made.
+    pub before: TokenStream,
+    /// The closure or the `async` block.
     pub work: TokenStream,
 }
 
@@ -55,17 +57,17 @@ pub fn build(options: &Options, function: &mut Function) -> Attempt {
     let watch = match options.names(Key::Attempt) {
         [name] if outlives_its_turn => {
             setup.owns_values = true;
-            setup.outside.extend(quote_spanned!(ours()=> let shared = #private::Owned(#private::Arc::clone(&attempt));));
+            setup.outside.extend(quote_spanned!(ours()=> let shared = #private::Owned(#private::Arc::clone(_attempt));));
             setup
                 .inside
                 .extend(quote_spanned!(ours()=> let shared = shared.take(); let #name = &*shared;));
             quote_spanned!(ours()=> #private::Arc<#runtime::Attempt>)
         }
         [name] => {
-            setup.inside.extend(quote_spanned!(ours()=> let #name = &attempt;));
+            setup.inside.extend(quote_spanned!(ours()=> let #name = _attempt;));
             quote_spanned!(ours()=> #runtime::Attempt)
         }
-        _ => quote_spanned!(ours()=> #private::Unwatched),
+        _ => quote_spanned!(ours()=> ()),
     };
 
     let Setup { once, mut outside, inside, renames_self, owns_values, .. } = setup;
@@ -88,23 +90,19 @@ pub fn build(options: &Options, function: &mut Function) -> Attempt {
 
     let work = if function.is_async() {
         // A copy of the shape, so that the block stores no reference to it.
-        outside.extend(quote_spanned!(ours()=> let shape = #private::Owned(shape);));
-        let pin = quote_spanned!(ours()=> if false { return #private::pin_output(shape.take()); });
+        outside.extend(quote_spanned!(ours()=> let own_shape = #private::Owned(shape);));
+        let pin =
+            quote_spanned!(ours()=> if false { return #private::pin_output(own_shape.take()); });
         let block = refill(&braces, quote_spanned!(ours()=> #pin #inside #body));
         quote_spanned!(ours()=> async #block)
     } else {
         let block = refill(&braces, quote_spanned!(ours()=> #inside #body));
         // Written out, so that a body that gives the wrong type is shown the declared one.
         let result = &function.result;
-        if let Some(isolate) = options.get(Key::Isolate) {
-            let at = ours_at(isolate.span);
-            let runtime = options.runtime_at(at);
-            quote_spanned!(at=> #runtime::__private::on_worker(shape, move || -> #result #block))
-        } else {
-            quote_spanned!(ours()=> #private::run_once(shape, || -> #result #block))
-        }
+        let moves = options.get(Key::Isolate).map(|isolate| Token![move](ours_at(isolate.span)));
+        quote_spanned!(ours()=> #moves || -> #result #block)
     };
-    Attempt { once, watch, work: quote_spanned!(ours()=> ({ #outside #work })) }
+    Attempt { once, watch, before: outside, work }
 }
 
 impl Setup {

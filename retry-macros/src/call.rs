@@ -5,6 +5,7 @@ use quote::{ToTokens, quote_spanned};
 
 use crate::function::Function;
 use crate::options::{Key, Options};
+use crate::schedule::{self, Known};
 use crate::tokens::{ours, ours_at};
 
 pub struct Call<'a> {
@@ -15,7 +16,37 @@ pub struct Call<'a> {
     pub values: TokenStream,
 }
 
+/// How attempts run.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Blocking,
+    Isolated,
+    Async,
+    Hedged,
+}
+
 impl Call<'_> {
+    pub fn mode(&self) -> Mode {
+        match self.function.is_async() {
+            true if self.options.has(Key::Hedge) => Mode::Hedged,
+            true => Mode::Async,
+            false if self.options.has(Key::Isolate) => Mode::Isolated,
+            false => Mode::Blocking,
+        }
+    }
+
+    /// An option's value, checked against its type.
+    pub fn value(&mut self, key: Key, of_type: &TokenStream) -> Option<TokenStream> {
+        let setting = self.options.get(key)?;
+        let value = schedule::value(self.options, setting);
+        let value = quote_spanned!(self.at(key)=> { let value: #of_type = #value; value });
+        Some(if schedule::known(setting) == Known::OncePerCall {
+            self.store(key.name(), &value)
+        } else {
+            value
+        })
+    }
+
     /// Evaluates `expression` once per call, into a local.
     pub fn store(&mut self, name: &str, expression: &TokenStream) -> TokenStream {
         let local = Ident::new(name, ours());

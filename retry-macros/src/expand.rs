@@ -2,19 +2,19 @@
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::Error;
+use syn::{Error, Expr};
 
 use crate::attempt::{self, Attempt};
-use crate::call::Call;
+use crate::call::{Call, Mode};
 use crate::function::Function;
 use crate::item::Item;
-use crate::options::{Fact, Key, Options, Setting, TABLE};
+use crate::options::{Fact, Key, Options, Setting};
 use crate::scan::Scan;
 use crate::schedule::{self, Known};
 use crate::tokens::{is_punct, ours, ours_at};
 
 pub fn retried(options: &Options, mut function: Function) -> TokenStream {
-    let Attempt { once, watch, work } = attempt::build(options, &mut function);
+    let attempt = attempt::build(options, &mut function);
     let runtime = options.runtime();
     let mut call = Call {
         options,
@@ -22,8 +22,8 @@ pub fn retried(options: &Options, mut function: Function) -> TokenStream {
         private: quote_spanned!(ours()=> #runtime::__private),
         values: TokenStream::new(),
     };
-    let run = call.run(&watch, &work);
-    let values = call.values;
+    let run = call.run(&attempt);
+    let (once, values) = (attempt.once, call.values);
 
     let body = match &function.tail {
         None => quote!(#once #values #run),
@@ -71,7 +71,7 @@ pub fn with_error(error: &Error, options: TokenStream, item: &TokenStream) -> To
 }
 
 impl Call<'_> {
-    fn run(&mut self, watch: &TokenStream, work: &TokenStream) -> TokenStream {
+    fn run(&mut self, attempt: &Attempt) -> TokenStream {
         let (options, private, runtime) =
             (self.options, self.private.clone(), self.options.runtime());
         let result = &self.function.result;
@@ -85,8 +85,8 @@ impl Call<'_> {
             self.values.extend(quote_spanned!(ours()=> #check;));
         }
 
-        let (policy, name, limits, (mode, sleep)) =
-            (self.policy(), self.name(), self.limits(), self.mode());
+        let (plan, bind_plan) = self.plan();
+        let guards = self.guards();
         let random = if let Some(seed) =
             self.value(Key::Seed, &quote_spanned!(ours()=> ::core::primitive::u64))
         {
@@ -94,15 +94,21 @@ impl Call<'_> {
         } else {
             quote_spanned!(ours()=> #private::ThreadRandom)
         };
-        let abort = options.first(Fact::Limits).map(|_| self.abort()).into_iter();
-        let hooks = self.hooks();
+        let supervisor = if let Some(guards) = &guards {
+            quote_spanned!(ours()=> #private::Guarded::new(#guards, #plan))
+        } else if options.has(Key::Policy) || options.has(Key::ResetAfter) {
+            quote_spanned!(ours()=> #private::Unguarded(#plan, #private::Started::default()))
+        } else {
+            quote_spanned!(ours()=> #private::Unguarded(#plan, ()))
+        };
+        let abort = guards.map(|guards| self.abort(&guards));
+        let race = self.race(&attempt.watch);
+        let (steps, wait, hooks) = (self.steps(attempt, abort.as_ref()), self.wait(), self.hooks());
         let run = quote_spanned! {ours()=> {
-            let mut call = #private::Call::new(#limits, #random);
-            #runtime::__retry_loop! {
-                mode: #mode, call: call, shape: shape, policy: (#policy), name: (#name), sleep: (#sleep),
-                attempt: attempt as (#watch), work: #work,
-                #(abort: (#abort),)* #hooks
-            }
+            #bind_plan
+            let mut call = #private::Call::new(#supervisor, #random);
+            #race
+            #runtime::__retry_loop! { call: call, #steps wait: #wait, #hooks }
         }};
         match self.why_std() {
             Some(message) => quote_spanned!(ours()=> #runtime::__needs_std! { #message, #run }),
@@ -122,108 +128,72 @@ impl Call<'_> {
         }
     }
 
-    fn value(&mut self, key: Key, of_type: &TokenStream) -> Option<TokenStream> {
-        let setting = self.options.get(key)?;
-        let value = schedule::value(self.options, setting);
-        let value = quote_spanned!(self.at(key)=> { let value: #of_type = #value; value });
-        Some(if schedule::known(setting) == Known::OncePerCall {
-            self.store(key.name(), &value)
+    /// A reference to the call's plan, and the statement that binds it unless it is a constant.
+    fn plan(&mut self) -> (TokenStream, Option<TokenStream>) {
+        let (private, is_async) = (self.private.clone(), self.function.is_async());
+        let (policy, mut known) = schedule::policy(self.options, self.function);
+        let policy = match known {
+            Known::AtCompileTime => quote_spanned!(ours()=> const { #policy }),
+            Known::AnyTime => policy,
+            Known::OncePerCall => self.store("policy", &policy),
+        };
+        let name = self.value(Key::Name, &quote_spanned!(ours()=> &'static ::core::primitive::str));
+        if !matches!(self.options.expression(Key::Name), None | Some(Expr::Lit(_))) {
+            known = Known::OncePerCall;
+        }
+        let name = name.map_or_else(
+            || quote_spanned!(ours()=> around(&|| ())),
+            |name| quote_spanned!(ours()=> Given(#name)),
+        );
+        let plan = quote_spanned! {ours()=>
+            #private::Plan { policy: &#policy, name: #private::Name::#name, is_async: #is_async }
+        };
+        if known == Known::AtCompileTime {
+            (quote_spanned!(ours()=> const { &#plan }), None)
         } else {
-            value
-        })
+            (quote_spanned!(ours()=> &plan), Some(quote_spanned!(ours()=> let plan = #plan;)))
+        }
     }
 
-    fn policy(&mut self) -> TokenStream {
-        let policy = match schedule::policy(self.options, self.function) {
-            (policy, Known::AtCompileTime) => quote_spanned!(ours()=> const { #policy }),
-            (policy, Known::AnyTime) => policy,
-            (policy, Known::OncePerCall) => self.store("policy", &policy),
-        };
-        quote_spanned!(ours()=> &#policy)
-    }
-
-    fn name(&mut self) -> TokenStream {
-        let private = self.private.clone();
-        self.value(Key::Name, &quote_spanned!(ours()=> &'static ::core::primitive::str))
-            .unwrap_or_else(|| quote_spanned!(ours()=> #private::type_name_of_val(&|| ())))
-    }
-
-    /// The loop's `mode`, and the `sleep` that goes with it.
-    fn mode(&mut self) -> (Ident, TokenStream) {
-        let private = self.private.clone();
-        let blocking = if self.options.has(Key::Isolate) { "isolated" } else { "blocking" };
-        let hedge = self.value(Key::Hedge, &quote_spanned!(ours()=> #private::Duration));
-        let (mode, sleep) = match (hedge, self.function.is_async(), self.own_sleep()) {
-            (Some(delay), ..) => ("hedged", delay),
-            (None, true, Some(own)) => ("future", own),
-            (None, true, None) => ("future", quote_spanned!(ours()=> #private::pause)),
-            (None, false, Some(own)) => (blocking, quote_spanned!(ours()=> #own, true)),
-            (None, false, None) => {
-                let runtime = self.options.runtime();
-                (blocking, quote_spanned!(ours()=> #runtime::__blocking_sleep!(), false))
-            }
-        };
-        (Ident::new(mode, ours()), sleep)
-    }
-
-    fn limits(&mut self) -> TokenStream {
+    /// The local that holds the time limits and the guards, as pairs, if any is named.
+    fn guards(&mut self) -> Option<TokenStream> {
         let (options, private, runtime) =
             (self.options, self.private.clone(), self.options.runtime());
-        if !options.any(Fact::Limits) {
-            return if options.has(Key::Policy) || options.has(Key::ResetAfter) {
-                quote_spanned!(ours()=> #private::stopwatch())
-            } else {
-                quote_spanned!(ours()=> #private::NoLimits)
+        options.first(Fact::Limits)?;
+        let mut guards = quote_spanned!(ours()=> ());
+        for setting in options.each(Fact::Limits) {
+            let value = schedule::value(options, setting);
+            let guard = match setting.key {
+                Key::Timeout => self.adapt(Key::Timeout, "timeout", &value),
+                Key::Deadline if setting.expression().is_none() => {
+                    quote_spanned!(ours()=> #private::LiteralDeadline(#value))
+                }
+                Key::Deadline => {
+                    quote_spanned!(ours()=> #runtime::IntoDeadline::into_deadline(#value))
+                }
+                Key::Detached => quote_spanned!(ours()=> #private::Detached),
+                key if key.guard().is_some() => self.guard(setting),
+                _ => continue,
             };
+            let guard = self.store(setting.key.name(), &guard);
+            guards = quote_spanned!(ours()=> (#guards, #guard));
         }
-        let none = quote_spanned!(ours()=> #private::None);
-        let timeout = options.get(Key::Timeout).map_or(none.clone(), |setting| {
-            let timeout = self.adapt(Key::Timeout, "timeout", &schedule::value(options, setting));
-            self.store("timeout", &timeout)
-        });
-        let deadline = options.get(Key::Deadline).map_or(none, |setting| {
-            let deadline = schedule::value(options, setting);
-            self.store(
-                "deadline",
-                &quote_spanned!(ours()=> #runtime::IntoDeadline::into_deadline(#deadline)),
-            )
-        });
-        let mut guards = TokenStream::new();
-        for setting in options.guards() {
-            let (field, guard) = (Ident::new(setting.key.name(), ours()), self.guard(setting));
-            guards.extend(quote_spanned!(ours()=> #field: #guard,));
-        }
-        for row in TABLE.iter().filter(|row| row.key.guard().is_some() && !options.has(row.key)) {
-            let field = Ident::new(row.name, ours());
-            guards.extend(quote_spanned!(ours()=> #field: #private::Absent,));
-        }
-        let timing = if options.any(Fact::LimitsTime) {
-            quote_spanned!(ours()=> #private::Timing::start(#timeout, #deadline))
-        } else {
-            quote_spanned!(ours()=> #private::Timing::UNLIMITED)
-        };
-        quote_spanned! {ours()=>
-            #private::Limits { timing: #timing, #guards }
-        }
+        Some(self.store("guards", &guards))
     }
 
-    fn abort(&mut self) -> TokenStream {
+    /// A function from an `Aborted` to the result.
+    fn abort(&mut self, guards: &TokenStream) -> TokenStream {
         if let Some(map) = self.callback(Key::MapAbort) {
             return self.adapt(Key::MapAbort, "abort_by", &quote_spanned!(ours()=> shape, #map));
         }
-        // A blocking call is never cut off, and a deadline that is written out cannot have passed.
-        let cuts_off = self.function.is_async() || self.options.has(Key::Isolate);
-        let cause = self.options.all().iter().find(|setting| {
-            let may_have_passed = setting.key == Key::Deadline && setting.expression().is_some();
-            setting.key.is(Fact::Refuses)
-                || may_have_passed
-                || (cuts_off && setting.key.is(Fact::LimitsTime))
-        });
-        let private = &self.private;
-        if let Some(&Setting { key, span, .. }) = cause {
-            self.adapt(key, "abort_by_from", &quote_spanned!(ours_at(span)=> shape))
-        } else {
-            quote_spanned!(ours()=> #private::never_aborts)
-        }
+        // The runtime knows which options can abort. An error points at the likeliest of them.
+        let cause = self.options.first(Fact::MayAbort);
+        let at = cause.map_or_else(ours, |setting| ours_at(setting.span));
+        let runtime = self.options.runtime_at(at);
+        let cuts_off = Ident::new(if self.mode() == Mode::Blocking { "No" } else { "Yes" }, at);
+        let abort = quote_spanned! {at=>
+            #runtime::__private::abort_by_from::<#runtime::__private::#cuts_off, _, _>(shape, &#guards)
+        };
+        self.store("abort", &abort)
     }
 }

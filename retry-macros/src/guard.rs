@@ -8,46 +8,53 @@ use crate::call::Call;
 use crate::options::{Fact, Key, Setting};
 use crate::scan::Scan;
 use crate::schedule::is_constant;
-use crate::tokens::ours;
 use crate::variables::{Passed, Variable};
 
 impl Call<'_> {
     /// Holds a guard for the call.
     pub fn guard(&mut self, setting: &Setting) -> TokenStream {
-        let (private, key) = (self.private.clone(), setting.key);
+        let key = setting.key;
         let (Some(guard), Some(place)) = (key.guard(), setting.expression()) else {
             return TokenStream::new();
         };
         let at = self.at(key);
         let (runtime, guard) = (self.options.runtime_at(at), Ident::new(guard, at));
-        let borrowed = self.borrow_lasting(key, place);
-        let local = self.store(
-            key.name(),
-            &quote_spanned!(at=> #runtime::__private::guard::<#runtime::#guard>(#borrowed)),
-        );
+        let (borrowed, is_returned) = self.borrow_lasting(key, place);
+        // A method call, so that it finds the guard behind whatever derefs to it.
+        let found = quote_spanned! {at=> {
+            use #runtime::__private::Place as _;
+            #runtime::__private::guard::<#runtime::#guard>(#borrowed.as_retry_guard())
+        }};
+        let local = self.store(key.name(), &found);
 
         let place = Scan::of(place);
         let cannot_borrow = (self.function.variables.iter())
             .any(|variable| self.cannot_stay_borrowed(variable) && place.mentions(&variable.name));
-        let held =
-            self.adapt(key, if cannot_borrow { "share_guard" } else { "borrow_guard" }, &local);
-        self.store(key.name(), &quote_spanned!(ours()=> #private::Present(#held)))
+        self.adapt(
+            key,
+            if cannot_borrow || (is_returned && self.function.tail.is_some()) {
+                "share_guard"
+            } else {
+                "borrow_guard"
+            },
+            &local,
+        )
     }
 
-    /// A borrow of `place`. The borrow checker refuses any temporary, which would be a new guard
-    /// for each call; the two usual kinds get words of their own.
-    fn borrow_lasting(&self, option: Key, place: &Expr) -> TokenStream {
+    /// A borrow of `place`, and whether a function returned it. The borrow checker refuses any
+    /// temporary, which would be a new guard for each call; the two usual kinds get words of their own.
+    fn borrow_lasting(&mut self, option: Key, place: &Expr) -> (TokenStream, bool) {
         let at = self.at(option);
         match place {
             Expr::Reference(reference) => self.borrow_lasting(option, &reference.expr),
             Expr::Call(_) | Expr::MethodCall(_) => {
                 let checked = self.adapt(option, "returned_guard", &place.to_token_stream());
-                quote_spanned!(at=> &#checked.0)
+                (self.store("returned", &checked), true)
             }
             _ if is_constant(place) => {
-                self.adapt(option, "static_guard", &quote_spanned!(at=> &#place))
+                (self.adapt(option, "static_guard", &quote_spanned!(at=> &#place)), false)
             }
-            _ => quote_spanned!(at=> &#place),
+            _ => (quote_spanned!(at=> (&#place)), false),
         }
     }
 

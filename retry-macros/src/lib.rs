@@ -17,6 +17,7 @@ mod ownership;
 mod precedence;
 mod scan;
 mod schedule;
+mod steps;
 mod syntax;
 mod tail;
 #[cfg(test)]

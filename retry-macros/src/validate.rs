@@ -16,11 +16,29 @@ pub fn check(options: &Options, function: &Function) -> Result<()> {
     for setting in options.all() {
         unquoted_word(setting, function)?;
         guard(setting)?;
+        async_hook(setting, function)?;
+    }
+    if let Some(idempotent) = options.get(Key::Idempotent).filter(|_| options.has(Key::When)) {
+        return idempotent.refuse("`idempotent` and `when` both say which errors to retry; keep one, and call `classify::idempotent::error` from `when` if you need both");
     }
     ownership::check_names(options, function)?;
     ownership::check_shadows(options, function)?;
     if function.is_async() { future(options, function) } else { blocking(options, function) }?;
     ownership::check_reuse(options, function)
+}
+
+fn async_hook(setting: &Setting, function: &Function) -> Result<()> {
+    let key = setting.key;
+    let Some(closure) = setting.async_closure().filter(|_| key.is(Fact::Hook)) else {
+        return Ok(());
+    };
+    if !function.is_async() {
+        setting.refuse(format!("a blocking function cannot await its `{key}`; remove `async` here, or write an `async fn`"))
+    } else if closure.inputs.len() == if key == Key::OnRetryOk { 2 } else { 1 } {
+        Ok(())
+    } else {
+        setting.refuse(key.how_to_write())
+    }
 }
 
 fn signature(options: &Options, function: &Function) -> Result<()> {

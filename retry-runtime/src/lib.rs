@@ -1,15 +1,13 @@
 #![doc = include_str!("../doc/front_page.md")]
 #![no_std]
 #![forbid(unsafe_code)]
-#![expect(
-    clippy::inline_always,
-    reason = "measured: the path of a failure is compiled as one piece"
-)]
+#![expect(clippy::inline_always, reason = "measured: a wait is drawn in one piece")]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[cfg(feature = "std")]
 extern crate std;
 
+mod aborted;
 #[allow(
     missing_docs,
     clippy::missing_errors_doc,
@@ -25,35 +23,39 @@ pub mod config;
 mod guard;
 mod invalid;
 mod nanos;
+mod outcome;
+mod plan;
+mod reason;
 mod schedule;
+#[cfg(feature = "std")]
+mod scope;
 mod telemetry;
 mod time;
 #[cfg(feature = "tower")]
 pub mod tower;
+mod verdict;
 
 #[doc(hidden)]
-#[path = "private.rs"]
+#[path = "private/mod.rs"]
 pub mod __private;
 
-pub use call::aborted::Aborted;
+pub use aborted::Aborted;
 pub use call::attempt::Attempt;
-pub use call::event::{Event, GiveUpEvent, Reason, RetryEvent};
-pub use call::outcome::Outcome;
-#[cfg(feature = "std")]
-pub use call::timing::{Deadline, IntoDeadline};
-pub use call::verdict::{IntoVerdict, Verdict};
+pub use call::event::{Event, GiveUpEvent, RetryEvent};
 pub use cause::Cause;
 pub use classify::Classify;
 #[cfg(feature = "std")]
 pub use closure::builder::Retry;
 #[cfg(feature = "std")]
 pub use guard::{
-    GuardRef,
     breaker::{Breaker, BreakerState, Transition},
     budget::Budget,
     bulkhead::{Bulkhead, Slot},
+    shared::GuardRef,
 };
 pub use invalid::InvalidSetting;
+pub use outcome::Outcome;
+pub use reason::Reason;
 #[doc = include_str!("../doc/derive.md")]
 #[cfg(feature = "macros")]
 pub use retry_macros::Classify;
@@ -64,6 +66,9 @@ pub use schedule::jitter::Jitter;
 #[cfg(feature = "std")]
 pub use schedule::pacer::Pacer;
 pub use schedule::policy::Policy;
+#[cfg(feature = "std")]
+pub use time::deadline::{Deadline, IntoDeadline};
 pub use time::own_sleep::{Slept, Woke};
 #[cfg(feature = "test-util")]
 pub use time::virtual_clock as test_util;
+pub use verdict::{IntoVerdict, Verdict};

@@ -30,3 +30,13 @@ pub(crate) const fn scale(span: Nanos, factor: f64) -> Nanos {
 pub(crate) const fn min(a: Nanos, b: Nanos) -> Nanos {
     if a < b { a } else { b }
 }
+
+/// A reading of the clock, in nanoseconds from a time long before the process started.
+pub(crate) type Time = Nanos;
+
+/// The time `span` after `time`. However far off that is, it is still before [`NEVER`].
+#[cfg(feature = "std")]
+#[inline]
+pub(crate) const fn after(time: Time, span: Nanos) -> Time {
+    min(time.saturating_add(span), NEVER - 1)
+}

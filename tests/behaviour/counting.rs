@@ -69,9 +69,9 @@ fn a_wait_starts_when_the_attempt_ends_however_long_that_took() {
 fn the_longest_base_and_cap_overflow_nothing_in_a_call() {
     let longest = call(P.with_cap(Duration::MAX).with_base(Duration::MAX), [FAILS]);
     every_way(|way| {
-        assert!(way.run(&longest).waits()[0] > 500 * 365 * 24 * HOUR);
         let report = way.run(&longest.clone().deadline(Duration::MAX));
         assert_eq!(report.end(), (error_of(1), ms(0), Some(Reason::Deadline)));
+        assert!(way.run(&longest).waits()[0] > 500 * 365 * 24 * HOUR);
     });
     blocking_ways(|way| assert_eq!(way.run(&longest).ended, error_of(5)));
     async_ways(|way| assert_eq!(way.run(&longest).starts(), [0]));

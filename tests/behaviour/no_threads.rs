@@ -33,7 +33,7 @@ fn use_up_threads() {
 }
 
 #[test]
-fn an_attempt_that_gets_no_thread_is_not_counted_and_ends_the_call_as_full() {
+fn an_attempt_that_gets_no_thread_is_not_counted_and_ends_the_call() {
     #[retry(policy = P, isolate, timeout = "5ms", breaker = breaker, bulkhead = bulkhead,
             sleep = |_| use_up_threads(),
             on_give_up = |event| endings.push((event.attempt(), event.reason())))]
@@ -47,15 +47,15 @@ fn an_attempt_that_gets_no_thread_is_not_counted_and_ends_the_call_as_full() {
 
     if env::var_os(IN_CHILD).is_none() {
         return rerun_short_of_threads(
-            "no_threads::an_attempt_that_gets_no_thread_is_not_counted_and_ends_the_call_as_full",
+            "no_threads::an_attempt_that_gets_no_thread_is_not_counted_and_ends_the_call",
         );
     }
     // The first call has one attempt, which times out and keeps its slot. The second has none.
     let (bulkhead, mut endings) = (Bulkhead::new(3), Vec::new());
     for (started, state) in [(true, BreakerState::Open), (false, BreakerState::Closed)] {
         let breaker = Breaker::consecutive(1, HOUR);
-        assert_eq!(call(&breaker, &bulkhead, &mut endings), Err(Aborted::Full { started }));
+        assert_eq!(call(&breaker, &bulkhead, &mut endings), Err(Aborted::NoThread { started }));
         assert_eq!((breaker.state(), bulkhead.available()), (state, 2));
     }
-    assert_eq!(endings, [(1, Reason::BulkheadFull), (0, Reason::BulkheadFull)]);
+    assert_eq!(endings, [(1, Reason::NoThread), (0, Reason::NoThread)]);
 }

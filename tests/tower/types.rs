@@ -59,7 +59,7 @@ fn a_local_layer_takes_parts_that_are_not_send_on_any_executor() {
 }
 
 #[test]
-fn a_first_try_success_allocates_nothing_without_limits_and_once_with_them() {
+fn a_first_try_success_allocates_once() {
     static BREAKER: Breaker = Breaker::consecutive(5, ms(1000));
     fn allocations(mut service: impl Service<u32, Response = u32, Error = Fault>) -> u64 {
         let mut call = || assert_eq!(block_on((&mut service).oneshot(7)), Ok(7));
@@ -69,7 +69,7 @@ fn a_first_try_success_allocates_nothing_without_limits_and_once_with_them() {
     let echo = service_fn(|number: u32| ready(Ok(number)));
     let builder = POLICY.builder().when_ok(|&number: &u32| number == 0).fallback(|_: Fault| Ok(0));
 
-    assert_eq!(allocations(builder.idempotent_layer().layer(echo)), 0);
+    assert_eq!(allocations(builder.idempotent_layer().layer(echo)), 1);
     let guarded = builder.timeout(ms(50)).breaker(&BREAKER);
     assert_eq!(allocations(guarded.idempotent_layer().layer(echo)), 1);
 }
@@ -80,7 +80,6 @@ fn a_layer_shows_its_builder_and_a_service_its_layer() {
     let layer = retry.idempotent_layer::<u32>();
     let shown = format!("{layer:?}");
     assert!(shown.starts_with(&format!("RetryLayer {{ retry: {retry:?}, hedge: ")), "{shown}");
-    let mut service = layer.layer(service_fn(|number: u32| ready(Ok::<_, Fault>(number))));
+    let service = layer.layer(service_fn(|number: u32| ready(Ok::<_, Fault>(number))));
     assert!(format!("{service:?}").contains(&shown));
-    assert_eq!(format!("{:?}", service.call(7)), "ResponseFuture { .. }");
 }

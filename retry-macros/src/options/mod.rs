@@ -11,7 +11,9 @@ use syn::{Expr, Result, Token};
 
 pub use self::literal::Literal;
 pub use self::setting::{Setting, Value};
-pub use self::table::{Fact, Key, TABLE, Takes};
+#[cfg(test)]
+pub use self::table::TABLE;
+pub use self::table::{Fact, Key, Takes};
 use crate::tokens::ours;
 
 /// The options that are named, in the order in which they are written.
@@ -41,16 +43,7 @@ impl Options {
 
     /// The options of which `fact` holds, in the order of the table.
     pub fn each(&self, fact: Fact) -> Vec<&Setting> {
-        self.in_table_order(|key| key.is(fact))
-    }
-
-    /// The options that name a guard, in the order of the table.
-    pub fn guards(&self) -> Vec<&Setting> {
-        self.in_table_order(|key| key.guard().is_some())
-    }
-
-    fn in_table_order(&self, wanted: impl Fn(Key) -> bool) -> Vec<&Setting> {
-        let mut settings: Vec<_> = self.0.iter().filter(|setting| wanted(setting.key)).collect();
+        let mut settings: Vec<_> = self.0.iter().filter(|setting| setting.key.is(fact)).collect();
         settings.sort_by_key(|setting| setting.key);
         settings
     }

@@ -6,7 +6,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{Error, Expr, Result, Token};
+use syn::{Error, Expr, ExprClosure, Result, Token};
 
 use super::literal::{self, Literal};
 use super::table::{Key, TABLE, Takes};
@@ -31,6 +31,13 @@ pub enum Value {
 impl Setting {
     pub fn expression(&self) -> Option<&Expr> {
         if let Value::Expression(expression) = &self.value { Some(expression) } else { None }
+    }
+
+    pub fn async_closure(&self) -> Option<&ExprClosure> {
+        match self.expression()? {
+            Expr::Closure(closure) if closure.asyncness.is_some() => Some(closure),
+            _ => None,
+        }
     }
 
     /// An error on the key.

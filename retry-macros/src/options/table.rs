@@ -39,8 +39,8 @@ pub enum Fact {
     NeedsStd,
     /// It puts a clock or a guard around the engine.
     Limits,
-    /// It may refuse the call.
-    Refuses,
+    /// An error type that cannot hold an `Aborted` is reported on it.
+    MayAbort,
     /// It sets a time by which an attempt must end.
     LimitsTime,
     /// An attempt may still run when the next one starts.
@@ -49,8 +49,6 @@ pub enum Fact {
     SetsPolicy,
     /// The loop calls it.
     Hook,
-    /// It returns a verdict.
-    Judges,
     /// It runs at most once, after the last attempt, so it may consume an argument.
     CalledLast,
 }
@@ -96,20 +94,23 @@ options! {
     FirstWait "first_wait" r#" = "0s""#, Duration, [SetsPolicy];
     ResetAfter "reset_after" r#" = "1m""#, PositiveDuration, [SetsPolicy, NeedsStd];
     Policy "policy" " = Policy::AWS_STANDARD", Expression, [];
-    When "when" " = Error::is_transient", Function, [Hook, Judges, NeedsError];
-    WhenOk "when_ok" " = |job| job.is_running()", Function, [Hook, Judges];
+    When "when" " = Error::is_transient", Function, [Hook, NeedsError];
+    Idempotent "idempotent" "", Nothing, [NeedsError];
+    WhenOk "when_ok" " = |job| job.is_running()", Function, [Hook];
     MaxRetryAfter "max_retry_after" r#" = "2m""#, Duration, [SetsPolicy];
-    Timeout "timeout" r#" = "200ms""#, PositiveDuration, [Limits, LimitsTime, NeedsStd, NeedsError];
-    Deadline "deadline" r#" = "2s""#, PositiveDuration, [Limits, LimitsTime, NeedsStd];
+    Timeout "timeout" r#" = "200ms""#, PositiveDuration, [Limits, LimitsTime, MayAbort, NeedsStd, NeedsError];
+    Deadline "deadline" r#" = "2s""#, PositiveDuration, [Limits, LimitsTime, MayAbort, NeedsStd];
+    Detached "detached" "", Nothing, [Limits, NeedsStd];
     Attempt "attempt" " = a", Name, [];
     Clone "clone" "(request)", Variables, [];
     Keep "keep" "(cursor)", Variables, [];
-    Breaker "breaker" " = BREAKER", Guard("Breaker"), [Limits, Refuses, NeedsStd, NeedsError];
+    Breaker "breaker" " = BREAKER", Guard("Breaker"), [Limits, MayAbort, NeedsStd, NeedsError];
     Budget "budget" " = BUDGET", Guard("Budget"), [Limits, NeedsStd];
-    Bulkhead "bulkhead" " = SLOTS", Guard("Bulkhead"), [Limits, Refuses, NeedsStd, NeedsError];
+    Bulkhead "bulkhead" " = SLOTS", Guard("Bulkhead"), [Limits, MayAbort, NeedsStd, NeedsError];
     Isolate "isolate" "", Nothing, [Overlaps, NeedsError];
     Hedge "hedge" r#" = "50ms""#, PositiveDuration, [Limits, Overlaps, NeedsStd];
     OnRetry "on_retry" " = |event| log(event.wait())", Function, [Hook];
+    OnRetryOk "on_retry_ok" " = |event, value| log(value)", Function, [Hook];
     OnGiveUp "on_give_up" " = |event| log(event.reason())", Function, [Hook, CalledLast];
     Fallback "fallback" " = |_| Ok(cached)", Function, [Hook, CalledLast, NeedsError];
     MapAbort "map_abort" " = Error::Aborted", Function, [Limits, NeedsStd, NeedsError];

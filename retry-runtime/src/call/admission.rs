@@ -1,110 +1,177 @@
-//! Letting a call in.
+//! Asking the guards whether an attempt may start, and waiting for them if they say to.
 
+use core::future::poll_fn;
+use core::ops::ControlFlow::{self, Break, Continue};
+use core::task::{Context, Poll, Waker, ready};
 use core::time::Duration;
 
-use super::limits::Limits;
-use super::state::Call;
-use super::timing::Timed;
-use crate::guard::bulkhead::Seat;
-use crate::guard::queue::{Entry, Waiter};
-use crate::guard::{Held, MaybeGuard};
-use crate::schedule::random::Random;
-use crate::time::clock::Moment;
-use crate::time::limited::{Countdown, Limited};
-use crate::{Aborted, Breaker, Budget, Bulkhead, Reason, telemetry};
+use super::blame;
+use super::guarded::Guarded;
+use super::steps::Call;
+use super::supervisor::{Stopwatch, Supervisor, Unguarded};
+use crate::Aborted;
+use crate::guard::facts::UNREAD;
+use crate::guard::kind::{Flag, Kind};
+use crate::guard::protocol::{Guard, Turn};
+use crate::guard::sync::park;
+use crate::nanos::{NEVER, Time};
+use crate::time::own_sleep::{Countdown, NoThread};
+use crate::time::sleep::{Timer, skip_to};
 
-/// A call's standing before its first attempt.
-pub enum Admission {
-    Admitted,
-    Queued(Queued),
-    Refused(Aborted),
-}
-
-/// A place in a bulkhead's queue, and when to leave it.
-pub struct Queued(Waiter, Option<Moment>);
-
-impl Queued {
-    /// Waits on this thread; `None` if the time ran out.
-    #[must_use]
-    pub fn block(self) -> Option<()> {
-        self.0.block(self.1)
-    }
-
-    /// Waits as a future. It is boxed, so that a call that does not queue need not carry it.
-    #[must_use]
-    pub fn wait(self) -> core::pin::Pin<std::boxed::Box<Limited<Waiter>>> {
-        std::boxed::Box::pin(Limited::new(self.0, Countdown::new(self.1)))
-    }
-}
-
-impl<T: Timed, B: MaybeGuard<Breaker>, U: MaybeGuard<Budget>, K: MaybeGuard<Bulkhead>, G: Random>
-    Call<Limits<T, B, U, K>, G>
-{
+/// A supervisor that can hold an attempt back. The defaults are those of one that never does.
+pub trait Admits: Supervisor {
     #[inline]
-    pub fn admit(&mut self, name: &'static str) -> Admission {
-        let limits = &mut self.limits;
-        if limits.timing.deadline() == 0 {
-            return Admission::Refused(Aborted::Deadline { started: false });
+    fn admit(&mut self) -> Option<Aborted> {
+        None
+    }
+
+    #[inline]
+    fn poll_admission(
+        &mut self,
+        _: &mut Self::Timer,
+        _: &mut Context<'_>,
+    ) -> Poll<Option<Aborted>> {
+        Poll::Ready(None)
+    }
+
+    /// When it is too late to send the attempt that has begun, if it has had to queue since.
+    #[inline]
+    fn latest_send(&self) -> Time {
+        NEVER
+    }
+}
+
+impl<W: Stopwatch> Admits for Unguarded<'_, W> {}
+
+impl<S: Admits, R> Call<S, R> {
+    /// Blocks until the next attempt may start, or says why it may not.
+    #[inline]
+    pub fn admit(&mut self) -> Option<Aborted> {
+        self.supervisor.admit()
+    }
+
+    /// [`admit`](Self::admit) for an async call.
+    #[inline]
+    pub fn admit_async(&mut self) -> impl Future<Output = Option<Aborted>> {
+        let mut timer = self.supervisor.timer(None);
+        poll_fn(move |context| self.supervisor.poll_admission(&mut timer, context))
+    }
+
+    #[cfg(feature = "tower")]
+    #[inline]
+    pub(crate) fn latest_send(&self) -> Time {
+        self.supervisor.latest_send()
+    }
+}
+
+impl<G: Guard> Admits for Guarded<'_, G> {
+    #[inline]
+    fn admit(&mut self) -> Option<Aborted> {
+        // A call that cannot abort has looked at the time while it still had a result to return.
+        match self.ask(<G::Kind as Kind>::Refuses::IS_SET, None) {
+            Turn::Go => None,
+            Turn::Refused(aborted) => Some(aborted),
+            Turn::At(_) | Turn::Queued(_) => self.block(),
         }
-        if let Some(budget) = limits.budget.held() {
-            budget.core.used_by(name);
-        }
-        if let Some(Held { core, claim }) = limits.breaker.held() {
-            core.used_by(name);
-            if let Err(left) = core.admit(claim) {
-                return Admission::Refused(Aborted::Open {
-                    retry_after: Duration::from_nanos(left),
-                    started: false,
-                });
+    }
+
+    #[inline]
+    fn poll_admission(
+        &mut self,
+        timer: &mut Timer,
+        context: &mut Context<'_>,
+    ) -> Poll<Option<Aborted>> {
+        if self.facts.queued_since == UNREAD {
+            if self.facts.has_started {
+                self.facts.time_has_passed();
+            }
+            match self.ask(true, None) {
+                Turn::Go => return Poll::Ready(None),
+                Turn::Refused(aborted) => return Poll::Ready(Some(aborted)),
+                Turn::At(_) | Turn::Queued(_) => {}
             }
         }
-        if let Some(Held { core, claim }) = limits.bulkhead.held() {
-            core.label.adopt(name);
-            *claim = Seat::taken_if(core.try_acquire());
-            if *claim == Seat::Empty {
-                return self.join_queue();
+        self.poll_queue(timer, context)
+    }
+
+    #[inline]
+    fn latest_send(&self) -> Time {
+        match self.facts.cut_off_time() {
+            NEVER => NEVER,
+            limit => limit.saturating_sub(blame::healthy_time(&self.guards)),
+        }
+    }
+}
+
+impl<G: Guard> Guarded<'_, G> {
+    #[inline]
+    fn ask(&mut self, heeds_deadline: bool, waker: Option<&Waker>) -> Turn {
+        let Self { guards, facts, .. } = self;
+        let too_late = Turn::Refused(Aborted::Deadline { started: facts.has_started });
+        if heeds_deadline && facts.is_past_deadline() {
+            return too_late;
+        }
+        if let Err(aborted) = guards.admit(facts) {
+            return Turn::Refused(aborted);
+        }
+        if waker.is_some() && facts.now() >= facts.latest_start() {
+            return too_late;
+        }
+        guards.enter(facts, waker).then(|| guards.pace(facts, waker))
+    }
+
+    /// Asks as a caller that is willing to wait. `Continue` gives the time at which to ask again.
+    fn ask_and_queue(&mut self, waker: &Waker) -> ControlFlow<Option<Aborted>, Time> {
+        if self.facts.queued_since == UNREAD {
+            self.facts.queued_since = self.facts.now();
+            self.facts.enclosing().queued_until(NEVER);
+        }
+        loop {
+            self.facts.healthy_time = blame::healthy_time(&self.guards);
+            let (turn, latest) = (self.ask(true, Some(waker)), self.facts.latest_start());
+            match turn {
+                Turn::Go => return Break(None),
+                Turn::Refused(aborted) => return Break(Some(aborted)),
+                Turn::At(time) if skip_to(time.min(latest)) => self.facts.time_has_passed(),
+                Turn::At(time) | Turn::Queued(time) => return Continue(time.min(latest)),
             }
         }
-        Admission::Admitted
     }
 
     #[cold]
-    fn join_queue(&mut self) -> Admission {
-        let Limits { timing, bulkhead, .. } = &mut self.limits;
-        let Some(Held { core, claim }) = bulkhead.held() else {
-            return Admission::Admitted;
-        };
-        match core.enter() {
-            Entry::Full => Admission::Refused(Aborted::Full { started: false }),
-            Entry::Seated => {
-                *claim = Seat::Taken;
-                Admission::Admitted
-            }
-            Entry::Queued(waiter) => {
-                let end =
-                    timing.now().saturating_add(core.settings.max_wait).min(timing.deadline());
-                Admission::Queued(Queued(waiter, timing.moment(end)))
+    fn block(&mut self) -> Option<Aborted> {
+        let (parker, unparker) = parking::pair();
+        let waker = Waker::from(unparker);
+        loop {
+            let until = match self.ask_and_queue(&waker) {
+                Break(refusal) => return refusal,
+                Continue(until) => until,
+            };
+            if park(&parker, Duration::from_nanos(until.saturating_sub(self.facts.now()))) {
+                self.facts.time_has_passed();
+            } else {
+                skip_to(until);
+                self.facts.reached(until);
             }
         }
     }
 
-    /// Takes the result of waiting in the queue, and says why the call cannot go on, if it cannot.
     #[cold]
-    pub fn leave_queue(&mut self, turn: Option<()>) -> Option<Aborted> {
-        if let Some(bulkhead) = self.limits.bulkhead.held() {
-            *bulkhead.claim = Seat::taken_if(turn.is_some());
+    fn poll_queue(
+        &mut self,
+        timer: &mut Timer,
+        context: &mut Context<'_>,
+    ) -> Poll<Option<Aborted>> {
+        self.facts.time_has_passed();
+        loop {
+            let until = match self.ask_and_queue(context.waker()) {
+                Break(refusal) => return Poll::Ready(refusal),
+                Continue(until) => until,
+            };
+            if let Err(NoThread) = ready!(timer.move_to(until).poll_end(context)) {
+                return Poll::Ready(Some(Aborted::NoThread { started: self.facts.has_started }));
+            }
+            self.facts.reached(until);
         }
-        let full = turn.is_none().then_some(Aborted::Full { started: false });
-        self.limits.recheck(true, false).err().or(full)
-    }
-
-    /// Ends a call that was refused before an attempt could start.
-    #[inline]
-    pub fn refuse(&mut self, name: &'static str, aborted: Aborted) -> Reason {
-        telemetry::aborting(name, aborted);
-        if !aborted.may_have_run() {
-            self.engine.made = 0;
-        }
-        Reason::of(aborted).unwrap_or(Reason::Deadline)
     }
 }

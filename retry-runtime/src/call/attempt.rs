@@ -3,6 +3,8 @@
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use core::time::Duration;
 
+use crate::nanos::Time;
+
 /// One run of a retried body. The attribute binds it with `attempt = a`.
 ///
 /// ```
@@ -21,33 +23,42 @@ use core::time::Duration;
 /// ```
 #[derive(Debug)]
 pub struct Attempt {
-    pub(super) number: u32,
-    pub(super) is_last: bool,
-    #[cfg(feature = "std")]
-    pub(super) limit: Option<crate::time::clock::Moment>,
-    pub(super) permanent: AtomicBool,
+    number: u32,
+    is_last: bool,
+    #[cfg_attr(not(feature = "std"), expect(dead_code, reason = "there is no clock"))]
+    limit: Time,
+    permanent: AtomicBool,
+    progressed: AtomicBool,
 }
 
 impl Attempt {
+    #[inline]
+    pub(super) const fn new(number: u32, is_last: bool, limit: Time) -> Self {
+        let [permanent, progressed] = [AtomicBool::new(false), AtomicBool::new(false)];
+        Self { number, is_last, limit, permanent, progressed }
+    }
+
     /// Which attempt this is, from 1.
     #[must_use]
     pub const fn number(&self) -> u32 {
         self.number
     }
 
-    /// Whether no attempt can follow: the count is used up, or this is a breaker's probe. A
-    /// deadline, a budget or a breaker can still end the call sooner.
+    /// Whether the count of attempts is used up. A deadline or a guard can still end the call
+    /// sooner, and [`progressed`](Self::progressed) can let it go on.
     #[must_use]
     pub const fn is_last(&self) -> bool {
         self.is_last
     }
 
-    /// The time left under `timeout` and `deadline`; `None` if there is neither. It is never
-    /// zero, so it can go straight to a socket's `set_read_timeout`.
+    /// The time left under `timeout`, `deadline` and the limit of any attempt that this call is
+    /// nested in; `None` if there is no limit. It is never zero,
+    /// so it can go straight to a socket's `set_read_timeout`.
     #[must_use]
     pub fn remaining(&self) -> Option<Duration> {
         #[cfg(feature = "std")]
-        return self.limit.map(|limit| limit.remaining().max(Duration::from_nanos(1)));
+        return (self.limit != crate::nanos::NEVER)
+            .then(|| Duration::from_nanos(crate::time::clock::until(self.limit).max(1)));
         #[cfg(not(feature = "std"))]
         None
     }
@@ -60,26 +71,53 @@ impl Attempt {
         self.permanent.store(true, Relaxed);
         error
     }
+
+    /// Says that this attempt has moved the work forward, as a download does that gets more bytes.
+    ///
+    /// If the attempt then fails, the count of attempts and the waits start afresh, as if it were
+    /// the first, and its retry costs no budget. The verdict and the deadline still hold, and
+    /// [`number`](Self::number) keeps rising.
+    ///
+    /// ```
+    /// use retry_runtime::retry;
+    ///
+    /// #[retry(attempts = 2, base = "1ms", attempt = a)]
+    /// fn download(received: &mut u32) -> Result<u32, &'static str> {
+    ///     *received += 1;
+    ///     a.progressed();
+    ///     if *received < 10 { Err("cut off") } else { Ok(a.number()) }
+    /// }
+    ///
+    /// assert_eq!(download(&mut 0), Ok(10));
+    /// ```
+    pub fn progressed(&self) {
+        self.progressed.store(true, Relaxed);
+    }
+
+    #[inline]
+    pub(super) fn is_permanent(&self) -> bool {
+        self.permanent.load(Relaxed)
+    }
+
+    #[inline]
+    pub(super) fn has_progressed(&self) -> bool {
+        self.progressed.load(Relaxed)
+    }
 }
 
 /// How the loop holds an [`Attempt`]: not at all, in place, or shared with the work.
 pub trait Watch {
     fn watch(attempt: impl FnOnce() -> Attempt) -> Self;
-    fn is_permanent(&self) -> bool;
+    fn get(&self) -> Option<&Attempt>;
 }
 
-/// For a body that does not ask for its attempt.
-pub struct Unwatched;
-
-impl Watch for Unwatched {
+impl Watch for () {
     #[inline]
-    fn watch(_: impl FnOnce() -> Attempt) -> Self {
-        Self
-    }
+    fn watch(_: impl FnOnce() -> Attempt) {}
 
     #[inline]
-    fn is_permanent(&self) -> bool {
-        false
+    fn get(&self) -> Option<&Attempt> {
+        None
     }
 }
 
@@ -90,8 +128,8 @@ impl Watch for Attempt {
     }
 
     #[inline]
-    fn is_permanent(&self) -> bool {
-        self.permanent.load(Relaxed)
+    fn get(&self) -> Option<&Attempt> {
+        Some(self)
     }
 }
 
@@ -103,7 +141,7 @@ impl Watch for std::sync::Arc<Attempt> {
     }
 
     #[inline]
-    fn is_permanent(&self) -> bool {
-        Attempt::is_permanent(self)
+    fn get(&self) -> Option<&Attempt> {
+        Some(self)
     }
 }

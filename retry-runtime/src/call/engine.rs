@@ -1,87 +1,95 @@
-//! The one state machine that decides, after each failed attempt, whether to wait or to stop.
-//! It does no I/O, and is handed the time.
+//! What a call has done so far, and what its policy allows next. It does no I/O, and is handed
+//! the time.
 
 use crate::nanos::{NEVER, Nanos};
 use crate::schedule::cursor::Cursor;
 use crate::schedule::random::Random;
 use crate::{Policy, Reason, Verdict};
 
-pub struct Engine {
+pub(super) struct Engine {
     cursor: Cursor,
     /// Attempts started so far.
     pub(super) made: u32,
+    /// Those of them that came before the work last moved forward, and no longer count.
+    forgiven: u32,
+    pub(super) ending: Ending,
+    pub(super) has_progressed: bool,
+    was_mended: bool,
+    pub(super) was_throttled: bool,
 }
 
-/// What the engine is told of the world when an attempt has failed.
-#[derive(Clone, Copy)]
-pub(super) struct Facts {
-    pub(super) ran_for: Nanos,
-    pub(super) until_deadline: Nanos,
-    /// Attempts of a hedged call that are paid for and not yet started.
-    pub(super) scheduled: u32,
-    pub(super) breaker_allows: bool,
-}
-
-impl Facts {
-    pub(super) const NO_LIMITS: Self =
-        Self { ran_for: 0, until_deadline: NEVER, scheduled: 0, breaker_allows: true };
+/// How the latest attempt ended, apart from its result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Returned,
+    /// The body marked its error as permanent.
+    Permanent,
+    /// It was cut off by the `timeout`.
+    TimedOut,
+    /// It was cut off by the `deadline`.
+    PastDeadline,
+    /// The call is over, whatever a classifier would say.
+    Over(Reason),
 }
 
 impl Engine {
-    pub(super) const START: Self = Self { cursor: Cursor::START, made: 1 };
+    pub(super) const START: Self = Self {
+        cursor: Cursor::START,
+        made: 0,
+        forgiven: 0,
+        ending: Ending::Returned,
+        has_progressed: false,
+        was_mended: false,
+        was_throttled: false,
+    };
 
-    /// The wait before the next attempt, or why there will be none.
-    #[inline(always)]
-    pub(super) fn decide(
-        &mut self,
-        policy: &Policy,
-        verdict: Verdict,
-        facts: Facts,
-        random: &mut impl Random,
-    ) -> Result<Nanos, Reason> {
-        let hint = verdict.hint()?;
-        if !policy.allows_more_than(self.made.saturating_add(facts.scheduled)) {
-            return Err(Reason::Exhausted);
+    /// Notes the verdict on a failed attempt, and gives the one that the call goes by.
+    #[inline]
+    pub(super) fn hear(&mut self, verdict: Verdict) -> Verdict {
+        let was_mended = core::mem::replace(&mut self.was_mended, verdict == Verdict::Again);
+        self.was_throttled = matches!(verdict, Verdict::Throttled(_) | Verdict::GiveUpThrottled(_));
+        if self.has_progressed {
+            (self.cursor, self.forgiven) = (Cursor::START, self.made - 1);
         }
-        if !facts.breaker_allows {
-            return Err(Reason::BreakerOpen);
+        match verdict {
+            _ if self.ending == Ending::Permanent => Verdict::Final,
+            Verdict::Again if was_mended => Verdict::Retry,
+            verdict => verdict,
         }
-        if hint > policy.max_retry_after {
-            return Err(Reason::HintTooLong);
-        }
-        if policy.reset_after.is_some_and(|healthy_for| facts.ran_for >= healthy_for.get()) {
-            self.cursor = Cursor::START;
-        }
-        let wait = hint.saturating_add(self.cursor.advance(policy, random));
-        if facts.until_deadline != NEVER && wait >= facts.until_deadline {
-            return Err(Reason::Deadline);
-        }
-        // An unlimited call's count saturates here, so that `count_retry` is one instruction.
-        self.made = self.made.min(u32::MAX - 1 - facts.scheduled);
-        Ok(wait)
     }
 
-    /// Counts an attempt that [`decide`](Self::decide) has allowed.
+    /// Whether the count allows another attempt, beside some that are granted and not yet started.
     #[inline]
-    pub(super) fn count_retry(&mut self) {
-        self.made += 1;
+    pub(super) fn has_attempts(&self, policy: &Policy, granted: u32) -> bool {
+        policy.allows_more_than((self.made - self.forgiven).saturating_add(granted))
+    }
+
+    /// Draws the usual wait, after an attempt that ran for so long.
+    #[inline]
+    pub(super) fn backoff(
+        &mut self,
+        policy: &Policy,
+        ran_for: Nanos,
+        random: &mut impl Random,
+    ) -> Nanos {
+        if policy.reset_after.is_some_and(|healthy_for| ran_for >= healthy_for.get()) {
+            self.cursor = Cursor::START;
+        }
+        self.cursor.advance(policy, random)
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::schedule::random::Seeded;
-
-    #[test]
-    fn an_unlimited_calls_count_stops_at_its_highest_value() {
-        let policy = Policy::DEFAULT.with_unlimited_attempts();
-        for scheduled in [0, 2] {
-            let mut engine = Engine { made: u32::MAX, ..Engine::START };
-            let facts = Facts { scheduled, ..Facts::NO_LIMITS };
-            assert!(engine.decide(&policy, Verdict::Retry, facts, &mut Seeded::exactly(1)).is_ok());
-            (0..=scheduled).for_each(|_| engine.count_retry());
-            assert_eq!(engine.made, u32::MAX);
-        }
+/// Checks that a server's hint is one to wait for.
+#[inline]
+pub(super) fn obeys(policy: &Policy, hint: Nanos, time_left: Nanos) -> Result<(), Reason> {
+    if hint > policy.max_retry_after {
+        return Err(Reason::HintTooLong);
     }
+    if hint == 0 { Ok(()) } else { fits(hint, time_left) }
+}
+
+/// Checks that a wait would end while there is still time.
+#[inline]
+pub(super) fn fits(wait: Nanos, time_left: Nanos) -> Result<(), Reason> {
+    if wait < time_left || time_left == NEVER { Ok(()) } else { Err(Reason::Deadline) }
 }

@@ -1,72 +1,14 @@
 //! What the hooks are told.
 
-use core::fmt;
 use core::time::Duration;
 
-use crate::Aborted;
-
-/// Why a call ended without success.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Reason {
-    /// Every attempt was made.
-    Exhausted,
-    /// The error was [`Final`](crate::Verdict::Final), or marked permanent.
-    Final,
-    /// The classifier said [`GiveUp`](crate::Verdict::GiveUp).
-    GiveUp,
-    /// The server asked for a wait longer than `max_retry_after`.
-    HintTooLong,
-    /// The deadline passed, or would have during the next wait.
-    Deadline,
-    /// The budget had no retry left.
-    Budget,
-    /// The breaker was open, or this call was its probe.
-    BreakerOpen,
-    /// The bulkhead had no slot.
-    BulkheadFull,
-    /// The `sleep` returned `Break`.
-    Interrupted,
-}
-
-impl Reason {
-    /// Its name in logs and metrics, such as `"hint_too_long"`.
-    #[must_use]
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Exhausted => "exhausted",
-            Self::Final => "final",
-            Self::GiveUp => "give_up",
-            Self::HintTooLong => "hint_too_long",
-            Self::Deadline => "deadline",
-            Self::Budget => "budget",
-            Self::BreakerOpen => "breaker_open",
-            Self::BulkheadFull => "bulkhead_full",
-            Self::Interrupted => "interrupted",
-        }
-    }
-
-    /// `None` for a timeout, which ends an attempt and not the call.
-    pub(super) const fn of(aborted: Aborted) -> Option<Self> {
-        match aborted {
-            Aborted::Timeout { .. } => None,
-            Aborted::Deadline { .. } => Some(Self::Deadline),
-            Aborted::Open { .. } => Some(Self::BreakerOpen),
-            Aborted::Full { .. } => Some(Self::BulkheadFull),
-        }
-    }
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
-    }
-}
+use crate::Reason;
+use crate::plan::Name;
 
 /// What a hook is told: a [`RetryEvent`] or a [`GiveUpEvent`].
 #[derive(Debug)]
 pub struct Event<'a, E, Next> {
-    pub(super) name: &'static str,
+    pub(super) name: Name,
     pub(super) attempt: u32,
     pub(super) error: Option<&'a E>,
     pub(super) next: Next,
@@ -109,7 +51,7 @@ impl<'a, E, Next> Event<'a, E, Next> {
     /// The call's `name`.
     #[must_use]
     pub fn name(&self) -> &'static str {
-        crate::telemetry::tidy(self.name)
+        self.name.get()
     }
 
     /// The number of the attempt that failed, from 1. On giving up, the attempts made: 0 if the

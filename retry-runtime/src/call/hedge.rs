@@ -1,258 +1,320 @@
 //! Several attempts of one async call, in flight at once.
 
-use core::pin::Pin;
-use core::task::{Context, Poll};
+use core::future::poll_fn;
+use core::ops::ControlFlow::{self, Break, Continue};
+use core::pin::{Pin, pin};
+use core::task::{Context, Poll, ready};
 use core::time::Duration;
-use std::borrow::Cow;
 use std::boxed::Box;
-use std::sync::Arc;
 use std::vec::Vec;
 
+use super::admission::Admits;
 use super::attempt::Watch;
-use super::limits::Limits;
-use super::state::{Call, Cause, Ending};
-use super::timing::Timed;
-use crate::guard::MaybeGuard;
-use crate::nanos::{NEVER, Nanos, nanos};
+use super::engine::{Ending, fits, obeys};
+use super::guarded::Guarded;
+use super::running::poll_part;
+use super::steps::Call;
+use super::supervisor::{Part, Supervisor};
+use crate::guard::facts::Flight;
+use crate::guard::protocol::Guard;
+use crate::nanos::{NEVER, Nanos, Time, after, nanos};
 use crate::schedule::random::Random;
-use crate::time::limited::{Countdown, Limited};
-use crate::time::sleep::{Alarm, SHORTEST_PAUSE, alarm};
-use crate::{Aborted, Breaker, Budget, Bulkhead, Policy, Reason, Slot, Verdict, telemetry};
+use crate::time::own_sleep::{Countdown, Kept, Wait};
+use crate::time::sleep::{Alarm, Timer, yielding};
+use crate::{Aborted, Outcome, Reason, Verdict, telemetry};
 
 /// Timers resolve no finer, and with no delay an unlimited call would start attempts for ever.
 const LEAST_DELAY: Duration = Duration::from_millis(1);
 
-/// The attempts that are running, and those that are due. Times are offsets on the call's clock.
-pub struct Race<F, W> {
+type Output<F> = Result<<F as Future>::Output, Aborted>;
+
+/// The attempts that are running, and those that are due.
+///
+/// `K` keeps the output of an attempt that ends during an async hook. It is `()` for a call that
+/// has none, whose result then need not be `Send`.
+pub struct Race<F, W, K = ()> {
     delay: Nanos,
-    running: Vec<Runner<F, W>>,
+    running: Vec<Runner<F, W, K>>,
     /// When each retry that is paid for is due.
-    retries: Vec<Nanos>,
-    next_hedge: Nanos,
+    retries: Vec<Time>,
+    /// The attempt that is waiting for the guards to let it start.
+    starting: Option<Start>,
+    next_hedge: Time,
     /// The end of the latest server hint.
-    not_before: Nanos,
-    /// Set once the engine has refused a retry.
-    closed: bool,
-    /// One for each attempt beyond the one that the call's own slot covers.
-    slots: Vec<Slot<'static>>,
-    alarm: Option<(Nanos, Alarm)>,
+    not_before: Time,
+    /// Set once a retry has been refused.
+    is_closed: bool,
     must_yield: bool,
-    begun: bool,
+    timer: Timer,
 }
 
-struct Runner<F, W> {
-    work: Pin<Box<Limited<F>>>,
+#[derive(Clone, Copy, PartialEq)]
+enum Start {
+    InTurn,
+    Hedge,
+}
+
+struct Runner<F, W, K> {
+    work: Pin<Box<Option<F>>>,
     attempt: W,
-    number: u32,
-    start: Nanos,
+    flight: Flight,
+    timer: Timer,
+    output: K,
 }
 
-/// What the loop must do next.
-pub enum Turn<R> {
-    Launch,
-    Ended(Result<R, Aborted>, Ending),
+impl<F: Future, W, K> Runner<F, W, K> {
+    /// Polls it as the call's current attempt.
+    fn poll(
+        &mut self,
+        call: &mut Guarded<'_, impl Guard>,
+        context: &mut Context<'_>,
+    ) -> Poll<Output<F>> {
+        core::mem::swap(&mut call.facts.attempt, &mut self.flight);
+        let poll = poll_part(call, Part::Attempt, self.work.as_mut(), &mut self.timer, context);
+        if let Poll::Ready(Err(_)) = poll {
+            call.enter(Part::Attempt, || self.work.set(None));
+        }
+        core::mem::swap(&mut call.facts.attempt, &mut self.flight);
+        poll
+    }
 }
 
-impl<F: Future, W: Watch> Race<F, W> {
+impl<F: Future<Output: Outcome>, W: Watch, K: Kept<Output<F>>> Race<F, W, K> {
     #[must_use]
     pub fn new(delay: Duration) -> Self {
         Self {
             delay: nanos(delay.max(LEAST_DELAY)),
             running: Vec::new(),
             retries: Vec::new(),
+            starting: Some(Start::InTurn),
             next_hedge: NEVER,
             not_before: 0,
-            closed: false,
-            slots: Vec::new(),
-            alarm: None,
+            is_closed: false,
             must_yield: false,
-            begun: false,
+            timer: Timer::at(NEVER),
         }
     }
 
-    pub fn schedule(&mut self, verdict: Verdict, wait: Nanos, now: Nanos) {
-        self.obey(verdict, now);
-        self.retries.push(now.saturating_add(wait.max(nanos(SHORTEST_PAUSE))));
-        self.must_yield = true;
+    /// Starts attempts as they fall due, until one ends.
+    pub async fn next<G: Guard, R: Random>(
+        &mut self,
+        call: &mut Call<Guarded<'_, G>, R>,
+        mut launch: impl FnMut(&W) -> F,
+    ) -> Output<F> {
+        poll_fn(|context| {
+            if core::mem::take(&mut self.must_yield) {
+                context.waker().wake_by_ref();
+                return Poll::Pending;
+            }
+            loop {
+                if let Poll::Ready(output) = self.poll_running(call, context) {
+                    return Poll::Ready(output);
+                }
+                match ready!(self.poll_start(call, context)) {
+                    Ok(start) => self.launch(call, start, &mut launch),
+                    Err(aborted) if self.running.is_empty() => {
+                        call.stop::<()>(Reason::of(aborted).unwrap_or(Reason::Deadline));
+                        return Poll::Ready(Err(aborted));
+                    }
+                    Err(_) => self.free_spare_room(&mut call.supervisor),
+                }
+            }
+        })
+        .await
     }
 
-    fn obey(&mut self, verdict: Verdict, now: Nanos) {
-        if let Verdict::RetryAfter(hint) = verdict {
-            self.not_before = self.not_before.max(now.saturating_add(nanos(hint)));
-        }
-    }
-
-    fn free_spare_slots(&mut self) {
-        self.slots.truncate((self.running.len() + self.retries.len()).saturating_sub(1));
-    }
-
-    /// When the next attempt is due. A retry that is on its way takes the place of a hedge.
-    fn next_start(&self) -> Nanos {
-        let hedge = if self.closed { NEVER } else { self.next_hedge };
-        self.retries.iter().copied().min().unwrap_or(hedge).max(self.not_before)
-    }
-
-    fn scheduled(&self) -> u16 {
-        u16::try_from(self.retries.len()).unwrap_or(u16::MAX)
-    }
-}
-
-impl<T: Timed, B: MaybeGuard<Breaker>, U: MaybeGuard<Budget>, K: MaybeGuard<Bulkhead>, G: Random>
-    Call<Limits<T, B, U, K>, G>
-{
-    pub fn now(&mut self) -> Nanos {
-        self.limits.timing.now()
-    }
-
-    pub fn launch<F: Future, W>(&mut self, race: &mut Race<F, W>, work: F, attempt: W) {
-        let start = self.limits.timing.attempt_start;
-        race.next_hedge = start.saturating_add(race.delay);
-        race.running.push(Runner {
-            work: Box::pin(Limited::new(work, Countdown::new(self.limits.timing.attempt_limit()))),
-            attempt,
-            number: self.engine.made,
-            start,
+    /// Runs an async classifier or hook, and keeps the other attempts going meanwhile.
+    pub async fn hook_async<H: Future, R: Random>(
+        &mut self,
+        call: &mut Call<Guarded<'_, impl Guard>, R>,
+        hook: H,
+    ) -> Option<H::Output> {
+        let (mut hook, mut timer) = (pin!(Some(hook)), call.supervisor.timer(Some(Part::Hook)));
+        let output = poll_fn(|context| {
+            for runner in self.running.iter_mut().filter(|runner| runner.work.is_some()) {
+                if let Poll::Ready(output) = runner.poll(&mut call.supervisor, context) {
+                    (runner.output, runner.flight.end) =
+                        (K::keep(output), call.supervisor.facts.now());
+                }
+            }
+            poll_part(&mut call.supervisor, Part::Hook, hook.as_mut(), &mut timer, context)
         });
+        let output = output.await;
+        call.unless_cut_off(output)
     }
 
-    /// The engine has refused to retry one attempt. Says why the call ends, or `None` if it waits
-    /// for the others.
-    pub fn linger<F: Future, W: Watch>(
+    /// One attempt will not be retried. Says whether the call waits for the others.
+    pub fn goes_on<R: Random>(
         &mut self,
-        race: &mut Race<F, W>,
-        policy: &Policy,
+        call: &mut Call<Guarded<'_, impl Guard>, R>,
         verdict: Verdict,
-        ending: Ending,
-        refusal: Reason,
-    ) -> Option<Reason> {
-        let Ok(hint) = verdict.hint() else { return Some(refusal) };
-        let is_alone = race.running.is_empty() && race.retries.is_empty();
-        if is_alone || matches!(ending.cause, Cause::Fatal(_)) {
-            return Some(refusal);
+    ) -> bool {
+        let (Ok(hint), time_left) = (verdict.hint(), call.supervisor.time_left()) else {
+            return false;
+        };
+        let is_alone = self.running.is_empty() && self.granted() == 0;
+        if is_alone || call.reason() == Reason::Final || call.supervisor.facts.is_past_deadline() {
+            return false;
         }
-        // Whatever the engine's reason, such a hint must not hold up a retry that is on its way.
-        let (now, deadline) = (self.now(), self.limits.timing.deadline());
-        if hint > policy.max_retry_after {
-            return Some(Reason::HintTooLong);
+        // Whatever the reason for the refusal, such a hint must not hold up a retry that is on its way.
+        if let Err(reason) = obeys(call.supervisor.plan().policy, hint, time_left) {
+            return call.stop::<()>(reason).is_some();
         }
-        if hint != 0 && deadline != NEVER && now.saturating_add(hint) >= deadline {
-            return Some(Reason::Deadline);
-        }
-        race.closed = true;
-        race.obey(verdict, now);
-        race.free_spare_slots();
-        self.limits.renew_ticket(policy);
-        None
+        (self.is_closed, call.engine.ending) = (true, Ending::Returned);
+        self.starting.take_if(|start| *start == Start::Hedge);
+        self.obey(call, verdict);
+        self.free_spare_room(&mut call.supervisor);
+        true
     }
 
-    pub fn poll_race<F: Future, W: Watch>(
-        &mut self,
-        race: &mut Race<F, W>,
-        policy: &Policy,
-        name: &'static str,
-        context: &mut Context<'_>,
-    ) -> Poll<Turn<F::Output>> {
-        if !core::mem::replace(&mut race.begun, true) {
-            if !self.limits.timing.is_running() {
-                self.now();
-            }
-            return Poll::Ready(Turn::Launch);
-        }
-        if core::mem::take(&mut race.must_yield) {
-            context.waker().wake_by_ref();
-            return Poll::Pending;
-        }
-        if let Poll::Ready(ended) = self.poll_running(race, name, context) {
-            return Poll::Ready(ended);
-        }
-        loop {
-            // With nothing running, only this alarm can notice the deadline.
-            let deadline =
-                if race.running.is_empty() { self.limits.timing.deadline() } else { NEVER };
-            let due = race.next_start().min(deadline);
-            core::task::ready!(self.poll_due(race, due, context));
-            let Some(first) = (0..race.retries.len()).min_by_key(|&index| race.retries[index])
-            else {
-                race.next_hedge = NEVER;
-                if self.start_hedge(race, policy) {
-                    telemetry::hedging(name, self.engine.made);
-                    return Poll::Ready(Turn::Launch);
-                }
-                continue;
-            };
-            race.retries.swap_remove(first);
-            self.limits.timing.attempt_start = self.now();
-            match self.resume(policy) {
-                Ok(()) => return Poll::Ready(Turn::Launch),
-                Err(aborted) if race.running.is_empty() => {
-                    return Poll::Ready(Turn::Ended(Err(aborted), self.cut_off(name, aborted)));
-                }
-                Err(_) => race.free_spare_slots(),
-            }
-        }
+    /// Holds back every attempt that is not yet sent, for as long as the server has asked.
+    pub fn obey<R>(&mut self, call: &mut Call<Guarded<'_, impl Guard>, R>, verdict: Verdict) {
+        let end = after(call.supervisor.facts.now(), verdict.hint().unwrap_or(0));
+        self.not_before = self.not_before.max(end);
     }
 
-    fn poll_running<F: Future, W: Watch>(
+    fn granted(&self) -> u32 {
+        count(self.retries.len()).saturating_add(self.starting.is_some().into())
+    }
+
+    /// Tells the guards how many attempts need room, with `more` beside those that are in the race.
+    fn count_in(&self, call: &mut Guarded<'_, impl Guard>, more: u32) {
+        call.granted = self.granted();
+        call.facts.in_flight =
+            count(self.running.len()).saturating_add(call.granted).saturating_add(more);
+    }
+
+    fn free_spare_room(&self, call: &mut Guarded<'_, impl Guard>) {
+        self.count_in(call, 0);
+        call.leave_queue();
+        call.guards.release(&mut call.facts);
+    }
+
+    fn launch<R: Random>(
         &mut self,
-        race: &mut Race<F, W>,
-        name: &'static str,
+        call: &mut Call<Guarded<'_, impl Guard>, R>,
+        start: Start,
+        launch: impl FnOnce(&W) -> F,
+    ) {
+        self.next_hedge = after(call.supervisor.facts.now(), self.delay);
+        call.begin();
+        if start == Start::Hedge {
+            telemetry::hedging(call.supervisor.plan(), call.attempts());
+        }
+        let attempt = call.attempt();
+        let call = &mut call.supervisor;
+        let work = Box::pin(Some(call.enter(Part::Attempt, || launch(&attempt))));
+        let (flight, timer) = (call.facts.attempt, call.timer(Some(Part::Attempt)));
+        self.running.push(Runner { work, attempt, flight, timer, output: K::default() });
+    }
+
+    fn poll_running<R: Random>(
+        &mut self,
+        call: &mut Call<Guarded<'_, impl Guard>, R>,
         context: &mut Context<'_>,
-    ) -> Poll<Turn<F::Output>> {
-        for index in 0..race.running.len() {
-            let Poll::Ready(output) = race.running[index].work.as_mut().poll(context) else {
-                continue;
-            };
-            let Runner { attempt, number, start, .. } = race.running.remove(index);
-            self.limits.timing.attempt_start = start;
-            let output = output.ok_or_else(|| self.out_of_time());
-            let ending = match output {
-                Ok(_) => self.returned(&attempt),
-                Err(aborted) => self.cut_off(name, aborted),
-            };
-            return Poll::Ready(Turn::Ended(
-                output,
-                Ending { number, scheduled: race.scheduled(), ..ending },
-            ));
+    ) -> Poll<Output<F>> {
+        for (index, runner) in self.running.iter_mut().enumerate() {
+            let kept = runner.output.take();
+            if let Poll::Ready(output) =
+                kept.map_or_else(|| runner.poll(&mut call.supervisor, context), Poll::Ready)
+            {
+                let Runner { attempt, flight, .. } = self.running.remove(index);
+                call.supervisor.facts.attempt = flight;
+                // Its room is kept for its retry.
+                self.count_in(&mut call.supervisor, 1);
+                call.heed(&attempt, output.as_ref().ok());
+                return Poll::Ready(output);
+            }
+        }
+        // If the caller leaves now, the oldest attempt is the one to judge the dependency by.
+        if let Some(oldest) = self.running.first() {
+            call.supervisor.facts.attempt = oldest.flight;
         }
         Poll::Pending
     }
 
-    fn poll_due<F, W>(
+    /// Waits until the next attempt is due, and then until the guards let it start.
+    fn poll_start<R: Random>(
         &mut self,
-        race: &mut Race<F, W>,
-        due: Nanos,
+        call: &mut Call<Guarded<'_, impl Guard>, R>,
+        context: &mut Context<'_>,
+    ) -> Poll<Result<Start, Aborted>> {
+        let start = loop {
+            if let Some(start) = self.starting {
+                break start;
+            }
+            ready!(self.poll_due(&mut call.supervisor, context));
+            self.starting = match (0..self.retries.len()).min_by_key(|&index| self.retries[index]) {
+                Some(first) => {
+                    self.retries.swap_remove(first);
+                    Some(Start::InTurn)
+                }
+                None => self.pay_for_hedge(call).then_some(Start::Hedge),
+            };
+        };
+        self.count_in(&mut call.supervisor, 0);
+        let refusal = ready!(call.supervisor.poll_admission(&mut self.timer, context));
+        self.starting = None;
+        Poll::Ready(refusal.map_or(Ok(start), Err))
+    }
+
+    fn poll_due(
+        &mut self,
+        call: &mut Guarded<'_, impl Guard>,
         context: &mut Context<'_>,
     ) -> Poll<()> {
-        race.alarm.take_if(|(set_for, _)| *set_for != due);
-        let Some(moment) = self.limits.timing.moment(due) else {
-            return Poll::Pending;
-        };
-        if self.now() < due {
-            core::task::ready!(
-                race.alarm.get_or_insert_with(|| (due, alarm(moment))).1.as_mut().poll(context)
-            );
+        // A retry that is on its way takes the place of a hedge.
+        let hedge = if self.is_closed { NEVER } else { self.next_hedge };
+        let next = self.retries.iter().copied().min().unwrap_or(hedge).max(self.not_before);
+        // With nothing running, only this timer can notice the deadline.
+        let due = if self.running.is_empty() { next.min(call.facts.deadline) } else { next };
+        call.facts.time_has_passed();
+        if call.facts.now() < due {
+            // With no timer there is no hedge. A retry has made sure of one.
+            if ready!(self.timer.move_to(due).poll_end(context)).is_err() {
+                return Poll::Pending;
+            }
+            call.facts.reached(due);
         }
-        race.alarm = None;
         Poll::Ready(())
     }
 
-    /// Pays for a hedge and counts it, or skips it.
-    fn start_hedge<F, W>(&mut self, race: &mut Race<F, W>, policy: &Policy) -> bool {
-        let allowed = race.running.len() < usize::from(u16::MAX)
-            && policy.allows_more_than(self.engine.made)
-            && self.limits.breaker_allows();
-        if !allowed || self.limits.recheck(true, true).is_err() {
-            return false;
+    /// A hedge that is refused is skipped, and not tried again.
+    fn pay_for_hedge<R>(
+        &mut self,
+        Call { engine, supervisor, .. }: &mut Call<Guarded<'_, impl Guard>, R>,
+    ) -> bool {
+        self.next_hedge = NEVER;
+        self.count_in(supervisor, 1);
+        let is_paid = engine.has_attempts(supervisor.plan().policy, 0)
+            && fits(0, supervisor.time_left()).is_ok()
+            && supervisor.may_go_on().is_ok()
+            && supervisor.grant(None, 0, false).is_ok();
+        if !is_paid {
+            self.free_spare_room(supervisor);
         }
-        let slot = match self.limits.bulkhead.held() {
-            Some(bulkhead) if !bulkhead.core.try_acquire() => return false,
-            bulkhead => bulkhead.map(|bulkhead| Slot::taken(Cow::Owned(Arc::clone(bulkhead.core)))),
-        };
-        if !self.limits.pay_for_retry() {
-            return false;
+        is_paid
+    }
+}
+
+fn count(attempts: usize) -> u32 {
+    u32::try_from(attempts).unwrap_or(u32::MAX)
+}
+
+impl<G: Guard, R: Random> Call<Guarded<'_, G>, R> {
+    /// The wait of a hedged call, which the race sits out beside the running attempts.
+    pub fn schedule<F: Future, W, K>(
+        &mut self,
+        result: F::Output,
+        wait: Nanos,
+        race: &mut Race<F, W, K>,
+    ) -> ControlFlow<F::Output> {
+        if !Alarm::can_start(wait) {
+            self.stop::<()>(Reason::NoThread);
+            return Break(result);
         }
-        race.slots.extend(slot);
-        self.engine.made = self.engine.made.saturating_add(1);
-        true
+        race.retries.push(after(self.supervisor.facts.now(), yielding(wait)));
+        race.must_yield = true;
+        Continue(())
     }
 }

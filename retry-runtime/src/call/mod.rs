@@ -1,28 +1,23 @@
 //! One call, from its admission to its result. Start at `the_loop`.
 
-pub(crate) mod aborted;
-#[cfg(feature = "std")]
-pub(crate) mod admission;
 pub(crate) mod attempt;
-pub(crate) mod callback;
-pub(crate) mod capture;
-#[cfg(feature = "std")]
-mod cut_off;
 pub(crate) mod engine;
 pub(crate) mod event;
+pub(crate) mod running;
+pub(crate) mod steps;
+pub(crate) mod supervisor;
+mod the_loop;
+mod waiting;
+
+#[cfg(feature = "std")]
+pub(crate) mod abort;
+#[cfg(feature = "std")]
+pub(crate) mod admission;
+#[cfg(feature = "std")]
+mod blame;
+#[cfg(feature = "std")]
+pub(crate) mod guarded;
 #[cfg(feature = "std")]
 pub(crate) mod hedge;
 #[cfg(feature = "std")]
 mod isolate;
-mod judge;
-#[cfg(feature = "std")]
-pub(crate) mod limits;
-pub(crate) mod outcome;
-pub(crate) mod state;
-mod the_loop;
-#[cfg(feature = "std")]
-pub(crate) mod timing;
-pub(crate) mod verdict;
-
-#[cfg(feature = "std")]
-pub(crate) mod maybe;

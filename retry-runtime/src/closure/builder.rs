@@ -3,12 +3,16 @@
 use core::fmt;
 use core::time::Duration;
 
-use super::hooks::{Count, Defaults, Fallback, OnGiveUp, OnRetry, When, WhenOk};
-use super::options::Bounds;
-use crate::call::maybe::{Absent, Present};
+use super::hooks::{Count, Defaults, Fallback, OnGiveUp, OnRetry, OnRetryOk, When, WhenOk};
+use super::options::{BuiltIn, Own};
+use crate::call::abort::{ByFrom, ByFunction};
+use crate::guard::protocol::Guard;
+use crate::guard::shared::{Hold, Shared};
+use crate::guard::time_limits::{Detached, Timeout};
+use crate::plan::Name;
 use crate::{
-    Aborted, Breaker, Budget, Bulkhead, Deadline, GiveUpEvent, GuardRef, IntoDeadline, IntoVerdict,
-    Policy, RetryEvent,
+    Aborted, Breaker, Budget, Bulkhead, Classify, Deadline, GiveUpEvent, GuardRef, IntoDeadline,
+    IntoVerdict, Policy, RetryEvent, Verdict, classify,
 };
 
 /// A [`Policy`] with the attribute's other options, to run a closure under.
@@ -34,10 +38,10 @@ use crate::{
 /// ```
 #[derive(Clone, Copy)]
 #[must_use = "each method returns a new builder, which does nothing until it is run"]
-pub struct Retry<L = Bounds, H = Defaults, S = Absent, A = Absent> {
+pub struct Retry<G = (), H = Defaults, S = BuiltIn, A = ByFrom> {
     pub(crate) policy: Policy,
-    pub(crate) name: &'static str,
-    pub(crate) bounds: L,
+    pub(crate) name: Name,
+    pub(crate) guards: G,
     pub(crate) hooks: H,
     pub(crate) sleep: S,
     pub(crate) abort: A,
@@ -47,47 +51,42 @@ impl Policy {
     /// Starts a [`Retry`], which adds classifiers, hooks, time limits and guards to this policy.
     #[inline]
     pub const fn builder(self) -> Retry {
-        let bounds = Bounds {
-            timeout: Absent,
-            deadline: Absent,
-            breaker: Absent,
-            budget: Absent,
-            bulkhead: Absent,
-        };
         Retry {
             policy: self,
-            name: super::plain::UNNAMED,
-            bounds,
+            name: Name::NONE,
+            guards: (),
             hooks: Defaults,
-            sleep: Absent,
-            abort: Absent,
+            sleep: BuiltIn,
+            abort: ByFrom,
         }
     }
 }
 
 /// Rebuilds a builder with some fields changed. Struct update syntax cannot change their types.
 macro_rules! with {
-    ($builder:ident: bounds.$field:ident = $value:expr; $($kept:ident)*) => {{
-        let Bounds { $($kept,)* .. } = $builder.bounds;
-        let bounds = Bounds { $field: Present($value), $($kept),* };
-        with!($builder: bounds = bounds; hooks sleep abort)
-    }};
     ($builder:ident: $layer:ident($value:expr)) => {
-        with!($builder: hooks = $layer($value, $builder.hooks); bounds sleep abort)
+        with!($builder: hooks = $layer($value, $builder.hooks); guards sleep abort)
     };
     ($builder:ident: $field:ident = $value:expr; $($kept:ident)*) => {
         Retry { policy: $builder.policy, name: $builder.name, $field: $value, $($kept: $builder.$kept),* }
     };
 }
 
-impl<L, H, S, A> Retry<L, H, S, A> {
+impl<G, H, S, A> Retry<G, H, S, A> {
     /// Says which errors to retry. The default is all of them.
     #[inline]
     pub fn when<E, V: IntoVerdict, F: FnMut(&E) -> V>(
         self,
         classify: F,
-    ) -> Retry<L, When<F, H>, S, A> {
+    ) -> Retry<G, When<F, H>, S, A> {
         with!(self: When(classify))
+    }
+
+    /// Judges errors by their [`Classify`], for work that is safe to repeat. It is short for
+    /// `when(classify::idempotent::error)`.
+    #[inline]
+    pub fn idempotent<E: Classify>(self) -> Retry<G, When<Classifier<E>, H>, S, A> {
+        self.when(classify::idempotent::error)
     }
 
     /// Says which successes to retry, for polling or for a 503 response. The default is none.
@@ -95,7 +94,7 @@ impl<L, H, S, A> Retry<L, H, S, A> {
     pub fn when_ok<T, V: IntoVerdict, F: FnMut(&T) -> V>(
         self,
         classify: F,
-    ) -> Retry<L, WhenOk<F, H>, S, A> {
+    ) -> Retry<G, WhenOk<F, H>, S, A> {
         with!(self: WhenOk(classify))
     }
 
@@ -104,8 +103,17 @@ impl<L, H, S, A> Retry<L, H, S, A> {
     pub fn on_retry<E, F: FnMut(&RetryEvent<'_, E>)>(
         self,
         hook: F,
-    ) -> Retry<L, OnRetry<F, H>, S, A> {
+    ) -> Retry<G, OnRetry<F, H>, S, A> {
         with!(self: OnRetry(hook))
+    }
+
+    /// Calls `hook` before each wait that follows an `Ok`, with the value that `when_ok` refused.
+    #[inline]
+    pub fn on_retry_ok<T, E, F: FnMut(&RetryEvent<'_, E>, &T)>(
+        self,
+        hook: F,
+    ) -> Retry<G, OnRetryOk<F, H>, S, A> {
+        with!(self: OnRetryOk(hook))
     }
 
     /// Calls `hook` once if the call ends without success, before any fallback.
@@ -113,7 +121,7 @@ impl<L, H, S, A> Retry<L, H, S, A> {
     pub fn on_give_up<E, F: FnMut(&GiveUpEvent<'_, E>)>(
         self,
         hook: F,
-    ) -> Retry<L, OnGiveUp<F, H>, S, A> {
+    ) -> Retry<G, OnGiveUp<F, H>, S, A> {
         with!(self: OnGiveUp(hook))
     }
 
@@ -122,62 +130,73 @@ impl<L, H, S, A> Retry<L, H, S, A> {
     pub fn fallback<T, E, F: FnOnce(E) -> Result<T, E>>(
         self,
         fallback: F,
-    ) -> Retry<L, Fallback<Option<F>, H>, S, A> {
+    ) -> Retry<G, Fallback<Option<F>, H>, S, A> {
         with!(self: Fallback(Some(fallback)))
     }
 
     /// Writes the number of attempts made to `attempts` when the call returns: 0 if it was
     /// never admitted.
     #[inline]
-    pub fn count_attempts(self, attempts: &mut u32) -> Retry<L, Count<&mut u32, H>, S, A> {
+    pub fn count_attempts(self, attempts: &mut u32) -> Retry<G, Count<&mut u32, H>, S, A> {
         with!(self: Count(attempts))
     }
 
-    /// Replaces the sleep of the backoff waits. For an async run it returns a future. For a
-    /// blocking one it returns `()`, or a `ControlFlow` whose `Break` ends the call.
+    /// Replaces the sleep of the backoff waits. It gives `()`, or a `ControlFlow` whose `Break`
+    /// ends the call. For an async run it returns a future of either.
     #[inline]
-    pub fn sleep<W, F: FnMut(Duration) -> W>(self, sleep: F) -> Retry<L, H, Present<F>, A> {
-        with!(self: sleep = Present(sleep); bounds hooks abort)
+    pub fn sleep<W, F: FnMut(Duration) -> W>(self, sleep: F) -> Retry<G, H, Own<F>, A> {
+        with!(self: sleep = Own(sleep); guards hooks abort)
     }
 
     /// Converts an [`Aborted`], for an error type that cannot implement `From<Aborted>`.
     #[inline]
-    pub fn map_abort<E, F: FnMut(Aborted) -> E>(self, convert: F) -> Retry<L, H, S, Present<F>> {
-        with!(self: abort = Present(convert); bounds hooks sleep)
+    pub fn map_abort<E, F: FnMut(Aborted) -> E>(self, convert: F) -> Retry<G, H, S, ByFunction<F>> {
+        with!(self: abort = ByFunction(convert); guards hooks sleep)
     }
 
     /// Sets the call's name in logs, metrics and events. The default is `"unnamed"`.
     #[inline]
     pub fn name(self, name: &'static str) -> Self {
-        Self { name, ..self }
+        Self { name: Name::Given(name), ..self }
     }
 }
 
-type Guarded<'g, G> = Present<GuardRef<'g, G>>;
+type Classifier<E> = fn(&E) -> Verdict;
 
-#[expect(
-    clippy::type_complexity,
-    reason = "each method changes one parameter, and repeats the rest"
-)]
-impl<T, D, B, U, K, H, S, A> Retry<Bounds<T, D, B, U, K>, H, S, A> {
-    /// Limits each attempt, unless it is `None`. A blocking closure cannot be interrupted, so it needs
-    /// [`run_with`](Self::run_with) or [`run_isolated`](Self::run_isolated).
+/// What a call holds of a shared guard, if there is one.
+type Held<'g, G> = Option<Hold<'g, <G as Shared>::Core>>;
+
+impl<G: Guard, H, S, A> Retry<G, H, S, A> {
+    #[inline]
+    pub(crate) fn and<N: Guard>(mut self, guard: N) -> Retry<(G, N), H, S, A> {
+        if let Some(role) = N::ROLE {
+            self.guards.give_way(role);
+        }
+        with!(self: guards = (self.guards, guard); hooks sleep abort)
+    }
+
+    /// Limits each attempt, unless it is `None`. A blocking closure cannot be interrupted, so it
+    /// needs [`run_with`](Self::run_with) or [`run_isolated`](Self::run_isolated).
     #[inline]
     pub fn timeout(
         self,
         limit: impl Into<Option<Duration>>,
-    ) -> Retry<Bounds<Present<Option<Duration>>, D, B, U, K>, H, S, A> {
-        with!(self: bounds.timeout = limit.into(); deadline breaker budget bulkhead)
+    ) -> Retry<(G, Option<Timeout>), H, S, A> {
+        self.and(limit.into().map(Timeout))
     }
 
     /// Limits the whole call: queueing, attempts and waits. A duration counts from the start of
     /// the run, which for a future is its first poll.
     #[inline]
-    pub fn deadline(
-        self,
-        limit: impl IntoDeadline,
-    ) -> Retry<Bounds<T, Present<Option<Deadline>>, B, U, K>, H, S, A> {
-        with!(self: bounds.deadline = limit.into_deadline(); timeout breaker budget bulkhead)
+    pub fn deadline(self, limit: impl IntoDeadline) -> Retry<(G, Option<Deadline>), H, S, A> {
+        self.and(limit.into_deadline())
+    }
+
+    /// Keeps the call from inheriting the time limit of an attempt that it is nested in. It is for
+    /// clean-up, and for work that several callers share.
+    #[inline]
+    pub fn detached(self) -> Retry<(G, Detached), H, S, A> {
+        self.and(Detached)
     }
 
     /// Puts the call behind a breaker. Keep the breaker in a `static`, a field or an `Arc`: a
@@ -186,8 +205,8 @@ impl<T, D, B, U, K, H, S, A> Retry<Bounds<T, D, B, U, K>, H, S, A> {
     pub fn breaker<'g>(
         self,
         breaker: impl Into<GuardRef<'g, Breaker>>,
-    ) -> Retry<Bounds<T, D, Guarded<'g, Breaker>, U, K>, H, S, A> {
-        with!(self: bounds.breaker = breaker.into(); timeout deadline budget bulkhead)
+    ) -> Retry<(G, Held<'g, Breaker>), H, S, A> {
+        self.and(breaker.into().0)
     }
 
     /// Pays for retries and hedges from a budget.
@@ -195,8 +214,8 @@ impl<T, D, B, U, K, H, S, A> Retry<Bounds<T, D, B, U, K>, H, S, A> {
     pub fn budget<'g>(
         self,
         budget: impl Into<GuardRef<'g, Budget>>,
-    ) -> Retry<Bounds<T, D, B, Guarded<'g, Budget>, K>, H, S, A> {
-        with!(self: bounds.budget = budget.into(); timeout deadline breaker bulkhead)
+    ) -> Retry<(G, Held<'g, Budget>), H, S, A> {
+        self.and(budget.into().0)
     }
 
     /// Makes the call hold a slot of a bulkhead.
@@ -204,12 +223,12 @@ impl<T, D, B, U, K, H, S, A> Retry<Bounds<T, D, B, U, K>, H, S, A> {
     pub fn bulkhead<'g>(
         self,
         bulkhead: impl Into<GuardRef<'g, Bulkhead>>,
-    ) -> Retry<Bounds<T, D, B, U, Guarded<'g, Bulkhead>>, H, S, A> {
-        with!(self: bounds.bulkhead = bulkhead.into(); timeout deadline breaker budget)
+    ) -> Retry<(G, Held<'g, Bulkhead>), H, S, A> {
+        self.and(bulkhead.into().0)
     }
 }
 
-impl<L, H, S, A> fmt::Debug for Retry<L, H, S, A> {
+impl<G, H, S, A> fmt::Debug for Retry<G, H, S, A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Retry")
             .field("name", &self.name)

@@ -11,6 +11,10 @@ use crate::{GiveUpEvent, IntoVerdict, Outcome, RetryEvent, Verdict};
 pub trait Hooks<R: Outcome> {
     type Inner: Hooks<R>;
 
+    const HAS_WHEN: bool = Self::Inner::HAS_WHEN;
+    const HAS_WHEN_OK: bool = Self::Inner::HAS_WHEN_OK;
+    const HAS_ON_RETRY: bool = Self::Inner::HAS_ON_RETRY;
+
     fn inner(&mut self) -> &mut Self::Inner;
 
     #[inline]
@@ -24,8 +28,8 @@ pub trait Hooks<R: Outcome> {
     }
 
     #[inline]
-    fn on_retry(&mut self, event: &RetryEvent<'_, R::Error>) {
-        self.inner().on_retry(event);
+    fn on_retry(&mut self, event: &RetryEvent<'_, R::Error>, value: Option<&R::Value>) {
+        self.inner().on_retry(event, value);
     }
 
     #[inline]
@@ -51,6 +55,10 @@ pub struct Defaults;
 impl<R: Outcome> Hooks<R> for Defaults {
     type Inner = Self;
 
+    const HAS_WHEN: bool = false;
+    const HAS_WHEN_OK: bool = false;
+    const HAS_ON_RETRY: bool = false;
+
     fn inner(&mut self) -> &mut Self {
         self
     }
@@ -63,7 +71,7 @@ impl<R: Outcome> Hooks<R> for Defaults {
         Verdict::Final
     }
 
-    fn on_retry(&mut self, _: &RetryEvent<'_, R::Error>) {}
+    fn on_retry(&mut self, _: &RetryEvent<'_, R::Error>, _: Option<&R::Value>) {}
 
     fn on_give_up(&mut self, _: &GiveUpEvent<'_, R::Error>) {}
 
@@ -75,12 +83,14 @@ impl<R: Outcome> Hooks<R> for Defaults {
 }
 
 macro_rules! layer {
-    ($layer:ident($held:ty) for [$($generics:tt)*] $result:ty { $($method:tt)* }) => {
+    ($layer:ident($held:ty) for [$($generics:tt)*] $result:ty $(, sets $flag:ident)? { $($method:tt)* }) => {
         #[derive(Clone, Copy)]
         pub struct $layer<F, H>(pub(super) F, pub(super) H);
 
         impl<$($generics)*, H: Hooks<$result>> Hooks<$result> for $layer<$held, H> {
             type Inner = H;
+
+            $(const $flag: bool = true;)?
 
             #[inline]
             fn inner(&mut self) -> &mut H {
@@ -93,22 +103,31 @@ macro_rules! layer {
     };
 }
 
-layer!(When(F) for [T, E, V: IntoVerdict, F: FnMut(&E) -> V] Result<T, E> {
+layer!(When(F) for [T, E, V: IntoVerdict, F: FnMut(&E) -> V] Result<T, E>, sets HAS_WHEN {
     fn when(&mut self, error: &E) -> Verdict {
         self.0(error).into_verdict()
     }
 });
 
-layer!(WhenOk(F) for [R: Outcome, V: IntoVerdict, F: FnMut(&R::Value) -> V] R {
+layer!(WhenOk(F) for [R: Outcome, V: IntoVerdict, F: FnMut(&R::Value) -> V] R, sets HAS_WHEN_OK {
     fn when_ok(&mut self, value: &R::Value) -> Verdict {
         self.0(value).into_verdict()
     }
 });
 
-layer!(OnRetry(F) for [R: Outcome, F: FnMut(&RetryEvent<'_, R::Error>)] R {
-    fn on_retry(&mut self, event: &RetryEvent<'_, R::Error>) {
-        self.1.on_retry(event);
+layer!(OnRetry(F) for [R: Outcome, F: FnMut(&RetryEvent<'_, R::Error>)] R, sets HAS_ON_RETRY {
+    fn on_retry(&mut self, event: &RetryEvent<'_, R::Error>, value: Option<&R::Value>) {
+        self.1.on_retry(event, value);
         self.0(event);
+    }
+});
+
+layer!(OnRetryOk(F) for [R: Outcome, F: FnMut(&RetryEvent<'_, R::Error>, &R::Value)] R, sets HAS_ON_RETRY {
+    fn on_retry(&mut self, event: &RetryEvent<'_, R::Error>, value: Option<&R::Value>) {
+        self.1.on_retry(event, value);
+        if let Some(value) = value {
+            self.0(event, value);
+        }
     }
 });
 

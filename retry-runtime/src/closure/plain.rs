@@ -2,24 +2,18 @@
 
 use core::time::Duration;
 
-use crate::call::attempt::Unwatched;
-use crate::call::outcome::Shape;
-use crate::call::state::{Call, stopwatch};
+use crate::call::steps::Call;
+use crate::call::supervisor::{Started, Unguarded};
+use crate::plan::{Name, Plan};
 use crate::schedule::random::Seeded;
-use crate::time::own_sleep::{own_pause, own_sleep};
+use crate::time::own_sleep::own_pause;
 use crate::{Outcome, Policy, Slept, Woke};
 
-/// The name in logs and metrics of a call that was given none.
-pub(super) const UNNAMED: &str = "unnamed";
-
 macro_rules! run_plain {
-    ($mode:ident, $policy:expr, $random:expr, $sleep:tt, $operation:ident) => {{
-        let shape = Shape::<R>::NEW;
-        let mut call = Call::new(stopwatch(), $random);
-        crate::__retry_loop! {
-            mode: $mode, call: call, shape: shape, policy: ($policy), name: UNNAMED, sleep: $sleep,
-            attempt: attempt as (Unwatched), work: ($operation()),
-        }
+    ($policy:expr, $is_async:literal, $random:expr, $attempt:expr, $($wait:tt)*) => {{
+        let plan = Plan { policy: $policy, name: Name::NONE, is_async: $is_async };
+        let mut call = Call::new(Unguarded(&plan, Started::default()), $random);
+        crate::__retry_loop! { call: call, attempt: { call.begin(); $attempt }, wait: $($wait)*, }
     }};
 }
 
@@ -38,8 +32,8 @@ impl Policy {
     #[cfg(feature = "std")]
     #[inline]
     pub fn run<R: Outcome>(&self, mut operation: impl FnMut() -> R) -> R {
-        use crate::{schedule::random::ThreadRandom, time::sleep::sleep};
-        run_plain!(blocking, self, ThreadRandom, (sleep, false), operation)
+        use crate::{schedule::random::ThreadRandom, time::sleep::block};
+        run_plain!(self, false, ThreadRandom, operation(), sleep(block))
     }
 
     /// [`run`](Self::run) for a closure that returns a future. It works on any executor.
@@ -57,8 +51,10 @@ impl Policy {
         self,
         mut operation: impl FnMut() -> F,
     ) -> impl Future<Output = R> {
-        use crate::{schedule::random::ThreadRandom, time::sleep::pause};
-        async move { run_plain!(future, &self, ThreadRandom, (pause), operation) }
+        use crate::{schedule::random::ThreadRandom, time::sleep::Alarm};
+        async move {
+            run_plain!(&self, true, ThreadRandom, operation().await, pause(Alarm::after).await)
+        }
     }
 
     /// [`run`](Self::run) with nothing from `std`: you supply the sleep, and a `seed` that differs
@@ -75,7 +71,7 @@ impl Policy {
         mut sleep: impl FnMut(Duration) -> W,
         mut operation: impl FnMut() -> R,
     ) -> R {
-        run_plain!(blocking, self, Seeded::for_call(seed), (own_sleep(&mut sleep), true), operation)
+        run_plain!(self, false, Seeded::for_call(seed), operation(), sleep(&mut sleep))
     }
 
     /// [`run_seeded`](Self::run_seeded) for a sleep and a closure that return futures.
@@ -85,6 +81,7 @@ impl Policy {
         mut sleep: impl FnMut(Duration) -> S,
         mut operation: impl FnMut() -> F,
     ) -> R {
-        run_plain!(future, &self, Seeded::for_call(seed), (own_pause(&mut sleep)), operation)
+        let random = Seeded::for_call(seed);
+        run_plain!(&self, true, random, operation().await, pause(own_pause(&mut sleep)).await)
     }
 }

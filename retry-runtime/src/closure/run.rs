@@ -5,46 +5,83 @@ use std::sync::Arc;
 
 use super::builder::Retry;
 use super::hooks::Hooks;
-use super::options::{Bounded, HasBulkhead, MapAbort, NoTimeout, Pause, Sleep};
-use crate::call::attempt::{Unwatched, Watch};
-use crate::call::maybe::Absent;
+use super::options::{
+    BoundsWorkers, BuiltIn, Guards, HasBulkhead, HasTimeout, NoTimeout, Pause, Sleep,
+};
+use crate::call::abort::{Aborts, MapAbort, NeedsError, Refuses};
+use crate::call::attempt::Watch;
+use crate::call::guarded::Guarded;
+use crate::call::hedge::Race;
+use crate::outcome::Shape;
 use crate::{Attempt, Outcome};
 
-/// The loop, with every option taken from the builder.
+/// The loop, with the builder's hooks around the steps that are given.
 macro_rules! run {
-    ($result:ty, $retry:ident, $policy:expr, $mode:ident, $sleep:tt, $attempt:ident as $watch:ty => $work:expr) => {{
-        let shape = $crate::call::outcome::Shape::<$result>::NEW;
-        let mut call =
-            $crate::__private::Call::new($retry.bounds.start(), $crate::__private::ThreadRandom);
+    ($hooks:ty, $retry:ident, $is_async:literal, $supervise:expr, call: $call:ident, $($steps:tt)*) => {{
+        let plan = $crate::plan::Plan { policy: &$retry.policy, name: $retry.name, is_async: $is_async };
+        let mut $call = $crate::__private::Call::new(
+            $supervise($retry.guards, &plan),
+            $crate::__private::ThreadRandom,
+        );
+        // A hook that is not named must not cost a trip into the scope.
         let result = crate::__retry_loop! {
-            mode: $mode, call: call, shape: shape,
-            policy: (&$policy), name: ($retry.name), sleep: $sleep,
-            attempt: $attempt as ($watch), work: ($work),
-            abort: (|aborted| $retry.abort.abort(aborted)),
-            when: (|error| $retry.hooks.when(error)),
-            when_ok: (|value| $retry.hooks.when_ok(value)),
-            on_retry: (|event| $retry.hooks.on_retry(event)),
-            on_give_up: (|event| $retry.hooks.on_give_up(event)),
-            fallback: (|error| $retry.hooks.fallback(error)),
+            call: $call, $($steps)*
+            when: |error| if <$hooks>::HAS_WHEN {
+                $call.hook(|| $retry.hooks.when(error))
+            } else {
+                $retry.hooks.when(error)
+            },
+            when_ok: |value| if <$hooks>::HAS_WHEN_OK {
+                $call.hook(|| $retry.hooks.when_ok(value))
+            } else {
+                $retry.hooks.when_ok(value)
+            },
+            on_retry: |event, value| if <$hooks>::HAS_ON_RETRY {
+                $call.hook(|| $retry.hooks.on_retry(event, value));
+            },
+            on_give_up: |event| $retry.hooks.on_give_up(event),
+            fallback: |error| $retry.hooks.fallback(error),
         };
-        $retry.hooks.count(call.attempts());
+        $retry.hooks.count($call.attempts());
         result
     }};
 }
-#[cfg(feature = "tower")]
-pub(crate) use run;
 
-impl<L: Bounded, H, S, A> Retry<L, H, S, A> {
+/// The async loop. It is a macro so that the layer's `$work` can borrow from its surroundings,
+/// which a closure's future cannot.
+macro_rules! run_async {
+    ($hooks:ty, $retry:ident, |$call:ident, $attempt:ident: $watch:ty| $work:expr) => {
+        $crate::closure::run::run! {
+            $hooks, $retry, true, $crate::closure::options::Guards::supervise, call: $call,
+            admit: $call.admit_async().await, abort: |aborted| $retry.abort.abort(aborted),
+            attempt: {
+                $call.begin();
+                let $attempt: $watch = $call.attempt();
+                let work = $work;
+                let output = $call.run_async(work).await;
+                let result = $call.result_or(output, |aborted| $retry.abort.abort(aborted));
+                $call.heed(&$attempt, Some(&result));
+                result
+            },
+            wait: pause(|wait| $retry.sleep.pause(wait)).await,
+        }
+    };
+}
+pub(crate) use run;
+#[cfg(feature = "tower")]
+pub(crate) use run_async;
+
+impl<G: Guards, H, S, A> Retry<G, H, S, A> {
     /// Runs a blocking closure.
     #[inline]
     pub fn run<R: Outcome>(self, mut operation: impl FnMut() -> R) -> R
     where
-        L::Timeout: NoTimeout,
+        HasTimeout<G>: NoTimeout,
         H: Hooks<R>,
         S: Sleep,
-        A: MapAbort<R, L::Aborts>,
+        A: MapAbort<R, Refuses<G>, NeedsError<G>>,
     {
-        self.run_blocking(|_: &Unwatched| operation())
+        self.run_blocking(|(): &()| operation())
     }
 
     /// Runs a blocking closure that takes its [`Attempt`]. Under a `timeout`, the closure must
@@ -60,7 +97,7 @@ impl<L: Bounded, H, S, A> Retry<L, H, S, A> {
     where
         H: Hooks<R>,
         S: Sleep,
-        A: MapAbort<R, L::Aborts>,
+        A: MapAbort<R, Refuses<G>, NeedsError<G>>,
     {
         self.run_blocking(operation)
     }
@@ -70,10 +107,20 @@ impl<L: Bounded, H, S, A> Retry<L, H, S, A> {
     where
         H: Hooks<R>,
         S: Sleep,
-        A: MapAbort<R, L::Aborts>,
+        A: MapAbort<R, Refuses<G>, NeedsError<G>>,
     {
-        // A copy made where it is needed lets a constant policy stay off the fast path.
-        run!(R, self, { self.policy }, blocking, (|wait| self.sleep.sleep(wait), S::CAN_BREAK), attempt as W => operation(&attempt))
+        run! {
+            H, self, false, Guards::supervise, call: call,
+            admit: call.admit(), abort: |aborted| self.abort.abort(aborted),
+            attempt: {
+                call.begin();
+                let attempt: W = call.attempt();
+                let result = call.run(Shape::NEW, || operation(&attempt));
+                call.heed(&attempt, Some(&result));
+                result
+            },
+            wait: sleep(|wait| self.sleep.sleep(wait)),
+        }
     }
 
     /// Runs a clone of a blocking closure on a worker thread for each attempt, so that `timeout`
@@ -97,15 +144,25 @@ impl<L: Bounded, H, S, A> Retry<L, H, S, A> {
     ) -> R
     where
         R: Outcome + Send + 'static,
-        L::Bulkhead: HasBulkhead,
+        BoundsWorkers<G>: HasBulkhead,
         H: Hooks<R>,
         S: Sleep,
-        A: MapAbort<R, L::Aborts>,
+        A: MapAbort<R, Aborts<G>, NeedsError<G>>,
     {
-        run!(R, self, self.policy, isolated, (|wait| self.sleep.sleep(wait), S::CAN_BREAK), attempt as Arc<Attempt> => {
-            let (operation, attempt) = (operation.clone(), Arc::clone(&attempt));
-            move || operation(&attempt)
-        })
+        run! {
+            H, self, false, Guarded::new, call: call,
+            admit: call.admit(), abort: |aborted| self.abort.abort(aborted),
+            attempt: {
+                call.begin();
+                let attempt: Arc<Attempt> = call.attempt();
+                let (operation, shared) = (operation.clone(), Arc::clone(&attempt));
+                let output = call.isolate(Shape::NEW, move || operation(&shared));
+                let result = call.result_or(output, |aborted| self.abort.abort(aborted));
+                call.heed(&attempt, Some(&result));
+                result
+            },
+            wait: sleep(|wait| self.sleep.sleep(wait)),
+        }
     }
 
     /// Runs a closure that returns a future, on any executor.
@@ -117,9 +174,9 @@ impl<L: Bounded, H, S, A> Retry<L, H, S, A> {
     where
         H: Hooks<R>,
         S: Pause,
-        A: MapAbort<R, L::Aborts>,
+        A: MapAbort<R, Aborts<G>, NeedsError<G>>,
     {
-        self.run_future(move |_: &Unwatched| operation())
+        self.run_future(move |(): &()| operation())
     }
 
     /// [`run_async`](Self::run_async) for a closure that takes its [`Attempt`]. The future must
@@ -142,7 +199,7 @@ impl<L: Bounded, H, S, A> Retry<L, H, S, A> {
     where
         H: Hooks<R>,
         S: Pause,
-        A: MapAbort<R, L::Aborts>,
+        A: MapAbort<R, Aborts<G>, NeedsError<G>>,
     {
         self.run_future(move |attempt: &Arc<Attempt>| operation(Arc::clone(attempt)))
     }
@@ -156,15 +213,16 @@ impl<L: Bounded, H, S, A> Retry<L, H, S, A> {
     where
         H: Hooks<R>,
         S: Pause,
-        A: MapAbort<R, L::Aborts>,
+        A: MapAbort<R, Aborts<G>, NeedsError<G>>,
     {
+        // The closure runs inside the attempt, so a call that it makes before it returns is nested.
         async move {
-            run!(R, self, self.policy, future, (|wait| self.sleep.pause(wait)), attempt as W => { operation(&attempt) })
+            run_async!(H, self, |call, attempt: W| call.run(Shape::NEW, || operation(&attempt)))
         }
     }
 }
 
-impl<L: Bounded, H, A> Retry<L, H, Absent, A> {
+impl<G: Guards, H, A> Retry<G, H, BuiltIn, A> {
     /// [`run_async_with`](Self::run_async_with), starting the next attempt after `delay` beside
     /// those still running. The first result that is not retried wins, and drops the rest.
     ///
@@ -184,14 +242,38 @@ impl<L: Bounded, H, A> Retry<L, H, Absent, A> {
     /// # });
     /// ```
     pub async fn run_hedged<R: Outcome, F: Future<Output = R>>(
-        mut self,
+        self,
         delay: Duration,
         mut operation: impl FnMut(Arc<Attempt>) -> F,
     ) -> R
     where
         H: Hooks<R>,
-        A: MapAbort<R, L::Aborts>,
+        A: MapAbort<R, Aborts<G>, NeedsError<G>>,
     {
-        run!(R, self, self.policy, hedged, (delay), attempt as Arc<Attempt> => operation(Arc::clone(&attempt)))
+        self.race(delay, |attempt: &Arc<Attempt>| operation(Arc::clone(attempt))).await
+    }
+
+    #[expect(clippy::manual_async_fn, reason = "an `async fn` would store its arguments twice")]
+    pub(crate) fn race<R: Outcome, W: Watch, F: Future<Output = R>>(
+        mut self,
+        delay: Duration,
+        mut operation: impl FnMut(&W) -> F,
+    ) -> impl Future<Output = R>
+    where
+        H: Hooks<R>,
+        A: MapAbort<R, Aborts<G>, NeedsError<G>>,
+    {
+        async move {
+            let mut race: Race<F, W> = Race::new(delay);
+            run! {
+                H, self, true, Guarded::new, call: call,
+                race: race,
+                attempt: {
+                    let output = race.next(&mut call, &mut operation).await;
+                    call.result_or(output, |aborted| self.abort.abort(aborted))
+                },
+                wait: schedule(&mut race),
+            }
+        }
     }
 }

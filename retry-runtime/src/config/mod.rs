@@ -27,7 +27,6 @@
 //! ```
 
 mod field;
-mod guards;
 mod jitter;
 mod key;
 mod policy;

@@ -195,3 +195,8 @@ fn unseen<T: Table>(typed: &str, seen: &[&str]) -> Result<&'static str, String> 
     let key = key::find(T::KEYS, typed)?;
     if seen.contains(&key) { Err(format!("`{key}` is given twice; keep one")) } else { Ok(key) }
 }
+
+/// A key that has no default.
+pub(crate) fn needed<T>(value: Option<T>, key: &str, meaning: &str) -> Result<T, Refusal> {
+    value.ok_or_else(|| format!("`{key}` is missing: {meaning}").into())
+}

@@ -9,7 +9,8 @@ use super::random::ThreadRandom;
 use crate::invalid::{InvalidSetting, require};
 use crate::nanos::nanos;
 use crate::time::clock::{self, Instant};
-use crate::time::sleep;
+use crate::time::own_sleep::Wait;
+use crate::time::sleep::{self, Alarm};
 use crate::{Jitter, Policy};
 
 /// A schedule stepped by hand, for a loop that you own, such as one that reconnects.
@@ -116,12 +117,20 @@ impl Pacer {
 
     /// [Advances](Self::advance), and blocks this thread for that wait.
     pub fn wait(&mut self) {
-        let _ = sleep::sleep(nanos(self.advance()));
+        sleep::block(self.advance());
     }
 
     /// [Advances](Self::advance) at once, and returns that wait as a future for any executor.
     pub fn wait_async(&mut self) -> impl Future<Output = ()> + Send + use<> {
-        sleep::pause(nanos(self.advance()))
+        let wait = self.advance();
+        let alarm = Alarm::can_start(nanos(wait)).then(|| Alarm::after(nanos(wait)));
+        // With no timer, blocking the task is better than letting its loop spin.
+        async move {
+            match alarm {
+                Some(alarm) => alarm.await,
+                None => sleep::block(wait),
+            }
+        }
     }
 
     /// Goes back to step 0.
@@ -159,7 +168,7 @@ impl Pacer {
     }
 
     fn now(&self) -> Instant {
-        self.clock.as_ref().map_or_else(clock::now, |now| now())
+        self.clock.as_ref().map_or_else(clock::instant, |now| now())
     }
 }
 

@@ -4,7 +4,7 @@ use core::num::{NonZeroU32, NonZeroU64};
 use core::time::Duration;
 
 use super::backoff::Backoff;
-use super::jitter::{Jitter, Spread};
+use super::jitter::Jitter;
 use crate::invalid::{InvalidSetting, or_panic, require};
 use crate::nanos::{Nanos, min, nanos};
 
@@ -217,22 +217,6 @@ impl Policy {
             self.jitter = Jitter::FULL;
         }
         self
-    }
-
-    /// This policy if it is plain doubling with full jitter, rebuilt so that the compiler knows.
-    #[inline]
-    pub(crate) const fn if_usual(&self) -> Option<Self> {
-        let (backoff, jitter) = (Backoff::Doubling, Jitter::FULL);
-        match self {
-            Self {
-                backoff: Backoff::Doubling,
-                jitter: Jitter(Spread::Full),
-                first_wait: None,
-                reset_after: None,
-                ..
-            } => Some(Self { backoff, jitter, first_wait: None, reset_after: None, ..*self }),
-            _ => None,
-        }
     }
 
     /// Whether another attempt may follow `made` of them.

@@ -3,8 +3,14 @@
 use core::time::Duration;
 
 use super::clock::Instant;
+use super::own_sleep::NoThread;
 
-pub(super) async fn sleep_until(until: Instant) {
+#[expect(clippy::unnecessary_wraps, reason = "the timer of other targets can fail to start")]
+pub(super) fn sleep_until(until: Instant) -> Result<impl Future<Output = ()>, NoThread> {
+    Ok(wait_until(until))
+}
+
+async fn wait_until(until: Instant) {
     // `setTimeout` counts whole milliseconds, and fires at once if they overflow an `i32`.
     const ROUND_UP: Duration = Duration::from_micros(999);
     const LONGEST: Duration = Duration::from_secs(24 * 60 * 60);

@@ -1,58 +1,46 @@
 //! The clock of every call and guard. Only code that waits in real time reads another.
 
-use core::time::Duration;
+use std::sync::OnceLock;
 #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
 pub(crate) use std::time::Instant;
 
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
 pub(crate) use web_time::Instant;
 
-use crate::nanos::{NEVER, Nanos, nanos};
+use crate::nanos::{Nanos, Time, after, nanos};
+
+/// The [`Time`] of the first reading. It leaves 18 years for clocks that are behind that one.
+const FIRST_READING: Time = 1 << 59;
 
 #[inline]
-pub(crate) fn now() -> Instant {
-    #[cfg(feature = "test-util")]
-    if let Some(now) = super::virtual_clock::now() {
-        return now;
-    }
-    timer_now()
+pub(crate) fn now() -> Time {
+    time_of(instant())
 }
 
-/// The time by the timer that would end a wait. Outside a paused runtime, tokio's clock is std's.
+/// The time until `time`, which is zero once it has passed.
+pub(crate) fn until(time: Time) -> Nanos {
+    time.saturating_sub(now())
+}
+
 #[inline]
-pub(super) fn timer_now() -> Instant {
+pub(crate) fn time_of(instant: Instant) -> Time {
+    static ORIGIN: OnceLock<Instant> = OnceLock::new();
+    let origin = *ORIGIN.get_or_init(Instant::now);
+    match instant.checked_duration_since(origin) {
+        Some(since) => after(FIRST_READING, nanos(since)),
+        None => FIRST_READING.saturating_sub(nanos(origin - instant)).max(1),
+    }
+}
+
+#[inline]
+pub(crate) fn instant() -> Instant {
+    #[cfg(feature = "test-util")]
+    if let Some(now) = super::timeline::now() {
+        return now;
+    }
+    // Outside a paused runtime, tokio's clock is std's.
     #[cfg(all(feature = "tokio", not(all(target_family = "wasm", target_os = "unknown"))))]
     return tokio::time::Instant::now().into_std();
     #[cfg(not(all(feature = "tokio", not(all(target_family = "wasm", target_os = "unknown")))))]
     Instant::now()
-}
-
-#[inline]
-pub(crate) fn since(origin: Instant) -> Nanos {
-    nanos(now().saturating_duration_since(origin))
-}
-
-/// A point in time. It is kept as an offset, since most limits are never reached and adding to
-/// an `Instant` is slow and can overflow.
-#[derive(Clone, Copy, Debug)]
-pub struct Moment {
-    pub(crate) origin: Instant,
-    pub(crate) offset: Nanos,
-}
-
-impl Moment {
-    /// `None` if `offset` is [`NEVER`].
-    #[inline]
-    pub(crate) fn after(origin: Instant, offset: Nanos) -> Option<Self> {
-        (offset != NEVER).then_some(Self { origin, offset })
-    }
-
-    pub(crate) fn remaining(self) -> Duration {
-        Duration::from_nanos(self.offset.saturating_sub(since(self.origin)))
-    }
-
-    /// `None` if it is too far off for the platform's clock.
-    pub(super) fn instant(self) -> Option<Instant> {
-        self.origin.checked_add(Duration::from_nanos(self.offset))
-    }
 }

@@ -4,6 +4,7 @@
 //! threads, would wait for ever. Here each child starts its own.
 
 use core::pin::Pin;
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use core::task::{Context, Poll, Waker};
 use std::boxed::Box;
 use std::collections::BTreeMap;
@@ -12,6 +13,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::vec::Vec;
 
 use super::clock::Instant;
+use super::own_sleep::NoThread;
 
 /// When a sleeper is due, and a serial number that sets it apart from others due then.
 type Key = (Instant, u64);
@@ -19,6 +21,7 @@ type Key = (Instant, u64);
 struct Timer {
     queue: Mutex<Queue>,
     due_sooner: Condvar,
+    has_thread: AtomicBool,
     started_in: forkguard::Guard,
     /// A child leaves its parent's timer alone: the lock may have been held at the fork.
     in_child: OnceLock<&'static Timer>,
@@ -35,23 +38,34 @@ struct Queue {
 impl Timer {
     fn current() -> &'static Self {
         static FIRST: OnceLock<&'static Timer> = OnceLock::new();
-        let mut timer = *FIRST.get_or_init(Self::start);
+        let mut timer = *FIRST.get_or_init(Self::new);
         while timer.is_inherited() {
-            timer = timer.in_child.get_or_init(Self::start);
+            timer = timer.in_child.get_or_init(Self::new);
         }
         timer
     }
 
-    fn start() -> &'static Self {
-        let timer: &Self = Box::leak(Box::new(Self {
+    fn new() -> &'static Self {
+        Box::leak(Box::new(Self {
             queue: Mutex::default(),
             due_sooner: Condvar::new(),
+            has_thread: AtomicBool::new(false),
             started_in: forkguard::new(),
             in_child: OnceLock::new(),
-        }));
-        let thread = std::thread::Builder::new().name("retry-timer".into());
-        thread.spawn(|| timer.run()).expect("the system refused to start the retry timer's thread");
-        timer
+        }))
+    }
+
+    /// Starts the thread if it is not running. After a failure, the next sleeper tries again.
+    fn start(&'static self) -> Result<(), NoThread> {
+        if !self.has_thread.load(Relaxed) {
+            let _one_at_a_time = self.lock();
+            if !self.has_thread.load(Relaxed) {
+                let thread = std::thread::Builder::new().name("retry-timer".into());
+                thread.spawn(|| self.run()).map_err(|_| NoThread)?;
+                self.has_thread.store(true, Relaxed);
+            }
+        }
+        Ok(())
     }
 
     fn is_inherited(&self) -> bool {
@@ -113,8 +127,8 @@ impl Timer {
     }
 }
 
-pub(super) fn sleep_until(until: Instant) -> Sleep {
-    Sleep { until, queued: None }
+pub(super) fn sleep_until(until: Instant) -> Result<Sleep, NoThread> {
+    Timer::current().start().map(|()| Sleep { until, queued: None })
 }
 
 pub(super) struct Sleep {
@@ -136,6 +150,10 @@ impl Future for Sleep {
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
         let Some((timer, key)) = self.place() else {
             let timer = Timer::current();
+            // Only after a fork can there be no thread. The sleep then ends early, and not never.
+            if timer.start().is_err() {
+                return Poll::Ready(());
+            }
             self.queued = Some((timer, timer.add(self.until, context.waker().clone())));
             return Poll::Pending;
         };

@@ -20,35 +20,11 @@ use std::rc::Rc;
 use std::vec::Vec;
 
 use super::clock::{self, Instant};
-use crate::nanos::{Nanos, nanos};
+use super::timeline::{self, CLOCKS, Timeline};
 use crate::schedule::random::{Seeded, ThreadRandom};
 
-std::thread_local! {
-    /// The clocks that are alive on this thread, innermost last.
-    static CLOCKS: RefCell<Vec<Rc<Timeline>>> = const { RefCell::new(Vec::new()) };
-}
-
-#[derive(Debug)]
-struct Timeline {
-    origin: Instant,
-    elapsed: Cell<Nanos>,
-    waits: RefCell<Vec<Duration>>,
-    /// What a seeded clock took the place of.
-    outer_generator: Cell<Option<Seeded>>,
-}
-
-impl Timeline {
-    fn now(&self) -> Instant {
-        self.origin + Duration::from_nanos(self.elapsed.get())
-    }
-
-    fn advance(&self, by: Duration) {
-        self.elapsed.set(self.elapsed.get().saturating_add(nanos(by)));
-    }
-}
-
-/// While it is alive, backoff waits on this thread are recorded and take no real time, and
-/// deadlines, breakers and pacers read its time. Other threads are not affected, except that an
+/// While it is alive, backoff waits on this thread are recorded and take no real time, nor does
+/// a wait for a rate limit, and deadlines, breakers and pacers read its time. Other threads are not affected, except that an
 /// isolated worker gets a clock of its own, which starts at the same time.
 ///
 /// Waiting on something that really runs still takes real time: a bulkhead's queue, an isolated
@@ -62,7 +38,7 @@ pub struct VirtualClock {
 impl VirtualClock {
     /// Stops this thread's clock. Waits stay random.
     pub fn start() -> Self {
-        Self::at(clock::now())
+        Self::at(clock::instant())
     }
 
     fn at(origin: Instant) -> Self {
@@ -137,27 +113,9 @@ impl Drop for VirtualClock {
 /// Gives `work` a clock that starts at this thread's virtual time, if there is one, so that on
 /// another thread it reads its time limit as this one does.
 pub(crate) fn carried_into<R>(work: impl FnOnce() -> R) -> impl FnOnce() -> R {
-    let now = now();
+    let now = timeline::now();
     move || {
         let _clock = now.map(VirtualClock::at);
         work()
     }
-}
-
-fn innermost<T>(read: impl FnOnce(&Timeline) -> T) -> Option<T> {
-    CLOCKS.try_with(|clocks| clocks.borrow().last().map(|timeline| read(timeline))).ok()?
-}
-
-pub(super) fn now() -> Option<Instant> {
-    innermost(Timeline::now)
-}
-
-pub(super) fn skip(by: Duration) {
-    innermost(|timeline| timeline.advance(by));
-}
-
-/// Whether there was a clock to record the wait.
-pub(super) fn record(wait: Duration) -> bool {
-    skip(wait);
-    innermost(|timeline| timeline.waits.borrow_mut().push(wait)).is_some()
 }

@@ -2,11 +2,13 @@
 
 use core::future::{pending, poll_fn};
 use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 
 use tower_service::Service;
 
 use super::request::CopyRequest;
+use crate::nanos::{NEVER, Time};
+use crate::scope;
+use crate::time::clock;
 
 /// What the attempts tell the judge. One task uses it; it is atomic only to be `Sync`.
 #[derive(Default)]
@@ -53,111 +55,92 @@ impl Drop for Flight<'_> {
     }
 }
 
-/// The instance of the service that the caller readied, with whatever capacity that reserved.
-pub(super) struct Readied<S>(Mutex<Option<S>>);
-
-impl<S> Readied<S> {
-    pub(super) fn new(service: S) -> Self {
-        Self(Mutex::new(Some(service)))
-    }
-
-    pub(super) fn take(&self) -> Option<S> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).take()
-    }
-}
-
-/// What the next attempt does.
-pub(super) enum Next<'call, S, Request, R> {
-    /// It is the first, and has been made already.
-    Report(R),
-    /// It is the first, and sends the caller's own request.
-    Open(&'call Readied<S>, Request),
-    Repeat,
-}
-
-pub(super) struct Attempts<'call, S, Request, R, C> {
-    pub(super) next: Next<'call, S, Request, R>,
+pub(super) struct Attempts<'call, S, Request, C> {
     /// Never readied, so it holds no capacity through a wait.
-    pub(super) service: S,
-    pub(super) spare: Option<Request>,
-    pub(super) copy: C,
-    pub(super) progress: &'call Progress,
+    service: S,
+    /// The caller's own request, until it is sent.
+    first: Option<Request>,
+    spare: Option<Request>,
+    copy: C,
+    progress: &'call Progress,
 }
 
-enum Work<S, Request, R> {
-    Done(R),
-    Send {
-        service: S,
-        is_ready: bool,
-        request: Request,
-    },
-    /// A hedge that finds no request left. The attempt that took the last one ends the call.
-    Nothing,
-}
-
-impl<S: Service<Request>, Request> Work<S, Request, Result<S::Response, S::Error>> {
-    #[inline]
-    fn start(
-        self,
-        progress: &Progress,
-        is_last_request: bool,
-        keep: impl FnOnce(&S),
-    ) -> impl Future<Output = Result<S::Response, S::Error>> {
-        progress.out_of_requests.store(is_last_request, Relaxed);
-        let flight = matches!(self, Work::Send { .. }).then(|| Flight::start(progress));
-        async move {
-            let result = match self {
-                Work::Done(result) => result,
-                Work::Nothing => pending().await,
-                Work::Send { mut service, is_ready, request } => {
-                    if !is_ready {
-                        poll_fn(|context| service.poll_ready(context))
-                            .await
-                            .inspect_err(|_| progress.latest_was_unready.store(true, Relaxed))?;
-                    }
-                    let response = service.call(request);
-                    keep(&service);
-                    response.await
-                }
-            };
-            drop(flight);
-            result
-        }
-    }
-}
-
-impl<'call, S, Request, C> Attempts<'call, S, Request, Result<S::Response, S::Error>, C>
-where
-    S: Service<Request> + Clone,
-    C: CopyRequest<Request>,
+impl<'call, S: Service<Request> + Clone, Request, C: CopyRequest<Request>>
+    Attempts<'call, S, Request, C>
 {
+    #[inline]
+    pub(super) fn new(service: S, request: Request, copy: C, progress: &'call Progress) -> Self {
+        Self { service, spare: copy.copy(&request), first: Some(request), copy, progress }
+    }
+
+    #[inline]
+    pub(super) fn can_repeat(&self) -> bool {
+        self.spare.is_some()
+    }
+
     /// The next attempt, whose instance of the service is the one that later attempts clone.
     #[inline]
-    pub(super) fn next_in_turn(&mut self) -> impl Future<Output = Result<S::Response, S::Error>> {
-        let work = self.next_work();
-        work.start(self.progress, self.spare.is_none(), |used| self.service.clone_from(used))
+    pub(super) fn next_in_turn(
+        &mut self,
+        latest: Time,
+    ) -> impl Future<Output = Result<S::Response, S::Error>> {
+        let (service, request) = (self.service.clone(), self.next_request());
+        send(service, request, latest, self.progress, |used| self.service = used)
     }
 
     #[inline]
     pub(super) fn beside_others(
         &mut self,
     ) -> impl Future<Output = Result<S::Response, S::Error>> + use<'call, S, Request, C> {
-        let work = self.next_work();
-        work.start(self.progress, self.spare.is_none(), |_| ())
+        send(self.service.clone(), self.next_request(), NEVER, self.progress, drop)
     }
 
     #[inline]
-    fn next_work(&mut self) -> Work<S, Request, Result<S::Response, S::Error>> {
-        let (readied, request) = match core::mem::replace(&mut self.next, Next::Repeat) {
-            Next::Report(result) => return Work::Done(result),
-            Next::Open(readied, request) => (readied.take(), request),
-            Next::Repeat => {
-                let Some(request) = self.spare.take() else { return Work::Nothing };
-                self.spare = self.copy.copy(&request);
-                (None, request)
+    fn next_request(&mut self) -> Option<Request> {
+        let request = self.first.take().or_else(|| {
+            let request = self.spare.take()?;
+            self.spare = self.copy.copy(&request);
+            Some(request)
+        });
+        self.progress.out_of_requests.store(self.spare.is_none(), Relaxed);
+        request
+    }
+}
+
+/// Readies the service and sends the request, unless that takes until `latest`.
+#[inline]
+fn send<S: Service<Request>, Request>(
+    mut service: S,
+    request: Option<Request>,
+    latest: Time,
+    progress: &Progress,
+    keep: impl FnOnce(S),
+) -> impl Future<Output = Result<S::Response, S::Error>> {
+    let flight = request.is_some().then(|| Flight::start(progress));
+    async move {
+        // A hedge may find no request left. The attempt that took the last one ends the call.
+        let (Some(request), _flight) = (request, flight) else { return pending().await };
+        let mut has_queued = false;
+        let readied = poll_fn(|context| {
+            let poll = service.poll_ready(context);
+            if poll.is_pending() {
+                has_queued = true;
+                scope::view(true).queued_until(NEVER);
             }
-        };
-        let is_ready = readied.is_some();
-        Work::Send { service: readied.unwrap_or_else(|| self.service.clone()), is_ready, request }
+            poll
+        });
+        readied.await.inspect_err(|_| progress.latest_was_unready.store(true, Relaxed))?;
+        if has_queued {
+            let now = clock::now();
+            if now >= latest {
+                // It has no fair chance, so the capacity goes to a caller that has.
+                drop(service);
+                return pending().await;
+            }
+            scope::view(true).queued_until(now);
+        }
+        let response = service.call(request);
+        keep(service);
+        response.await
     }
 }

@@ -6,7 +6,7 @@ use http::{Request, Response};
 
 use super::judge::repeats;
 use super::layer::{RetryLayer, with};
-use super::request::{Classify, CopyRequest, Protocol};
+use super::request::{CopyRequest, Judges, Protocol};
 use crate::classify::{self, by_method, idempotent};
 use crate::{Retry, Verdict};
 
@@ -71,17 +71,13 @@ impl<B, F: Fn(&Request<B>) -> bool> Vouch<B> for F {
 impl<B, K, F: Vouch<B>> Protocol for Http<B, K, F> {
     type Request = Request<B>;
 
-    const FAILS_IN_RESPONSES: bool = true;
-
     fn is_idempotent(&self, request: &Request<B>) -> bool {
         by_method::is_idempotent(request.method()) || self.0.vouches_for(request)
     }
 }
 
 #[diagnostic::do_not_recommend]
-impl<B, T, E: crate::Classify, K: Responses, F: Vouch<B>> Classify<Response<T>, E>
-    for Http<B, K, F>
-{
+impl<B, T, E: crate::Classify, K: Responses, F: Vouch<B>> Judges<Response<T>, E> for Http<B, K, F> {
     fn classify(result: Result<&Response<T>, &E>) -> Verdict {
         result.map_or_else(idempotent::http_error, K::idempotent)
     }
@@ -107,7 +103,7 @@ impl<B, F: Fn(&B) -> Option<B>> CopyRequest<Request<B>> for CopyBodyWith<F> {
     }
 }
 
-impl<L, H, S, A> Retry<L, H, S, A> {
+impl<G, H, S, A> Retry<G, H, S, A> {
     /// Makes a tower layer for `http::Request`. It retries the statuses and errors that
     /// [`classify::by_method`] does, and obeys `Retry-After`.
     ///

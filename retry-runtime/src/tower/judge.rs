@@ -3,62 +3,22 @@
 use core::marker::PhantomData;
 
 use super::attempts::Progress;
-use super::request::Classify;
+use super::request::Judges;
 use crate::Verdict;
-use crate::closure::hooks::{Defaults, Fallback, Hooks, OnGiveUp, OnRetry, When, WhenOk};
-
-/// Which classifiers a builder was given. The protocol stands in for the others.
-#[diagnostic::on_unimplemented(
-    message = "a layer serves many calls, so it cannot use `count_attempts`",
-    note = "count in `on_retry` or `on_give_up`"
-)]
-pub trait Classifiers {
-    const WHEN: bool;
-    const WHEN_OK: bool;
-    /// Whether there is an `on_give_up` or a `fallback`.
-    const HEARS_THE_END: bool;
-}
-
-impl Classifiers for Defaults {
-    const WHEN: bool = false;
-    const WHEN_OK: bool = false;
-    const HEARS_THE_END: bool = false;
-}
-
-macro_rules! classifiers {
-    ($($layer:ident: $when:expr, $when_ok:expr, $hears_the_end:expr;)*) => {$(
-        impl<F, H: Classifiers> Classifiers for $layer<F, H> {
-            const WHEN: bool = $when;
-            const WHEN_OK: bool = $when_ok;
-            const HEARS_THE_END: bool = $hears_the_end;
-        }
-    )*};
-}
-
-classifiers! {
-    When: true, H::WHEN_OK, H::HEARS_THE_END;
-    WhenOk: H::WHEN, true, H::HEARS_THE_END;
-    OnRetry: H::WHEN, H::WHEN_OK, H::HEARS_THE_END;
-    OnGiveUp: H::WHEN, H::WHEN_OK, true;
-    Fallback: H::WHEN, H::WHEN_OK, true;
-}
+use crate::closure::hooks::Hooks;
 
 #[inline]
 pub(super) fn repeats(verdict: Verdict) -> bool {
     verdict.hint().is_ok()
 }
 
-/// What the builder's classifier, or else the protocol's, says of a result.
-#[inline]
-pub(super) fn classify<P, T, E, H>(hooks: &mut H, result: Result<&T, &E>) -> Verdict
-where
-    P: Classify<T, E>,
-    H: Hooks<Result<T, E>> + Classifiers,
-{
-    match result {
-        Ok(response) if H::WHEN_OK => hooks.when_ok(response),
-        Err(error) if H::WHEN => hooks.when(error),
-        _ => P::classify(result),
+/// Ends the call, and still tells the guards what `verdict` would have.
+fn without_retry(verdict: Verdict) -> Verdict {
+    match verdict {
+        Verdict::Throttled(hint) => Verdict::GiveUpThrottled(hint),
+        Verdict::RetryUnknown => Verdict::GiveUpUnknown,
+        Verdict::Again => Verdict::Final,
+        _ => Verdict::GiveUp,
     }
 }
 
@@ -66,8 +26,6 @@ where
 pub(super) struct Judge<'call, H, P> {
     pub(super) hooks: H,
     pub(super) is_idempotent: bool,
-    /// The verdict on a first result that was classified before the loop started.
-    pub(super) given: Option<Verdict>,
     pub(super) progress: &'call Progress,
     pub(super) protocol: PhantomData<fn(P)>,
 }
@@ -76,15 +34,18 @@ impl<H, P> Judge<'_, H, P> {
     #[inline]
     fn judge<T, E>(&mut self, result: Result<&T, &E>) -> Verdict
     where
-        P: Classify<T, E>,
-        H: Hooks<Result<T, E>> + Classifiers,
+        P: Judges<T, E>,
+        H: Hooks<Result<T, E>>,
     {
-        let verdict =
-            self.given.take().unwrap_or_else(|| classify::<P, T, E, H>(&mut self.hooks, result));
+        let verdict = match result {
+            Ok(response) if H::HAS_WHEN_OK => self.hooks.when_ok(response),
+            Err(error) if H::HAS_WHEN => self.hooks.when(error),
+            _ => P::classify(result),
+        };
         if !repeats(verdict) {
             verdict
         } else if !self.is_idempotent && !P::took_no_effect(result) {
-            Verdict::GiveUp
+            without_retry(verdict)
         } else if self.progress.is_out_of_requests() {
             self.give_up_if_alone(verdict)
         } else {
@@ -94,14 +55,14 @@ impl<H, P> Judge<'_, H, P> {
 
     /// Giving up would drop the hedged attempts that are in flight, and one may yet succeed.
     fn give_up_if_alone(&self, otherwise: Verdict) -> Verdict {
-        if self.progress.is_idle() { Verdict::GiveUp } else { otherwise }
+        if self.progress.is_idle() { without_retry(otherwise) } else { otherwise }
     }
 }
 
 impl<T, E, H, P> Hooks<Result<T, E>> for Judge<'_, H, P>
 where
-    P: Classify<T, E>,
-    H: Hooks<Result<T, E>> + Classifiers,
+    P: Judges<T, E>,
+    H: Hooks<Result<T, E>>,
 {
     type Inner = H;
 

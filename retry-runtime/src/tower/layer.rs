@@ -4,32 +4,34 @@ use core::fmt;
 use core::marker::PhantomData;
 use core::time::Duration;
 
-use tower_layer::Layer;
-use tower_service::Service;
-
-use super::plan::{AnyThread, Plan, ThisThread};
 use super::request::{Cloned, CopyWith, Idempotent, Once, Protocol};
-use super::run::{Driver, TheLoop};
-use super::service::RetryService;
 use crate::Retry;
-use crate::call::maybe::{Absent, Present};
+use crate::closure::options::BuiltIn;
 
 /// Retries the requests of a tower service. The [module](super) shows how to make one.
 ///
-/// Each call gets its own clone of the builder's closures, and each retry its own clone of the
+/// Each call gets its own clone of the builder's closures, and each attempt its own clone of the
 /// service. Guards are shared: give the builder a `static` or an `Arc`.
 ///
 /// A layer serves one type of request, which the compiler infers. As with [`Retry`], you never write
 /// the type parameters; to keep a layered service in a field, use tower's `BoxCloneSyncService`.
 #[derive(Clone, Copy)]
 #[must_use = "a layer does nothing until it wraps a service"]
-pub struct RetryLayer<R, P, C = Cloned, D = Absent, T = AnyThread> {
+pub struct RetryLayer<R, P, C = Cloned, D = (), T = AnyThread> {
     pub(super) retry: R,
     pub(super) protocol: P,
     pub(super) copy: C,
     pub(super) hedge: D,
     pub(super) thread: T,
 }
+
+/// The futures of a layer are `Send`.
+#[derive(Clone, Copy, Debug)]
+pub struct AnyThread;
+
+/// The futures of a layer are not `Send`.
+#[derive(Clone, Copy, Debug)]
+pub struct ThisThread;
 
 /// Rebuilds a layer with one field changed. Struct update syntax cannot change its type.
 macro_rules! with {
@@ -40,7 +42,7 @@ macro_rules! with {
 #[cfg(feature = "http")]
 pub(super) use with;
 
-impl<L, H, S, A> Retry<L, H, S, A> {
+impl<G, H, S, A> Retry<G, H, S, A> {
     /// Makes a tower layer for requests of any type. Choosing it is your promise that they are
     /// safe to send twice: like the attribute, it retries every error unless
     /// [`when`](Self::when) says otherwise.
@@ -51,7 +53,7 @@ impl<L, H, S, A> Retry<L, H, S, A> {
             retry: self,
             protocol: Idempotent(PhantomData),
             copy: Cloned,
-            hedge: Absent,
+            hedge: (),
             thread: AnyThread,
         }
     }
@@ -94,9 +96,9 @@ impl<R, P: Protocol, C, D, T> RetryLayer<R, P, C, D, T> {
 }
 
 /// A hedged call's waits overlap running attempts, so it takes no `sleep`.
-type WithoutSleep<L, H, A> = Retry<L, H, Absent, A>;
+type WithoutSleep<G, H, A> = Retry<G, H, BuiltIn, A>;
 
-impl<L, H, A, P, C, D, T> RetryLayer<WithoutSleep<L, H, A>, P, C, D, T> {
+impl<G, H, A, P, C, D, T> RetryLayer<WithoutSleep<G, H, A>, P, C, D, T> {
     /// Starts the next attempt after `delay`, beside those still running, as
     /// [`run_hedged`](Retry::run_hedged) does. A request that is not idempotent, or cannot be
     /// copied, is never hedged.
@@ -106,25 +108,8 @@ impl<L, H, A, P, C, D, T> RetryLayer<WithoutSleep<L, H, A>, P, C, D, T> {
     /// let layer = Policy::DEFAULT.builder().idempotent_layer::<String>();
     /// let hedged = layer.hedge(Duration::from_millis(50));
     /// ```
-    pub fn hedge(
-        self,
-        delay: Duration,
-    ) -> RetryLayer<WithoutSleep<L, H, A>, P, C, Present<Duration>, T> {
-        with!(self: hedge = Present(delay); protocol copy thread)
-    }
-}
-
-impl<S, R, P, C, D, T> Layer<S> for RetryLayer<R, P, C, D, T>
-where
-    Self: Plan<Request = P::Request> + 'static,
-    P: Protocol,
-    S: Service<P::Request> + 'static,
-    TheLoop: Driver<S, Self>,
-{
-    type Service = RetryService<S, Self>;
-
-    fn layer(&self, inner: S) -> Self::Service {
-        RetryService { inner, layer: self.clone(), driver: &TheLoop }
+    pub fn hedge(self, delay: Duration) -> RetryLayer<WithoutSleep<G, H, A>, P, C, Duration, T> {
+        with!(self: hedge = delay; protocol copy thread)
     }
 }
 

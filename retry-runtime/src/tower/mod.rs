@@ -53,10 +53,8 @@ mod attempts;
 mod http;
 mod judge;
 mod layer;
-mod plan;
 mod request;
-mod run;
 mod service;
 
 pub use self::layer::RetryLayer;
-pub use self::service::{ResponseFuture, RetryService};
+pub use self::service::RetryService;

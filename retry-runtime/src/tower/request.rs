@@ -56,9 +56,6 @@ impl<Request> CopyRequest<Request> for Once {
 pub trait Protocol {
     type Request;
 
-    /// Whether a response can be a failure, as a 503 is.
-    const FAILS_IN_RESPONSES: bool;
-
     fn is_idempotent(&self, request: &Self::Request) -> bool;
 }
 
@@ -67,7 +64,7 @@ pub trait Protocol {
     message = "this layer cannot classify the responses `{T}` and the errors `{E}`",
     note = "it needs an `http::Response`, and an `Error`, a `Box<dyn Error>` or an `anyhow::Error`"
 )]
-pub trait Classify<T, E>: Protocol {
+pub trait Judges<T, E>: Protocol {
     /// The verdict for an idempotent request, where the builder has no classifier.
     fn classify(result: Result<&T, &E>) -> Verdict;
 
@@ -89,15 +86,13 @@ impl<Request> Copy for Idempotent<Request> {}
 impl<Request> Protocol for Idempotent<Request> {
     type Request = Request;
 
-    const FAILS_IN_RESPONSES: bool = false;
-
     #[inline]
     fn is_idempotent(&self, _: &Request) -> bool {
         true
     }
 }
 
-impl<Request, T, E> Classify<T, E> for Idempotent<Request> {
+impl<Request, T, E> Judges<T, E> for Idempotent<Request> {
     #[inline]
     fn classify(result: Result<&T, &E>) -> Verdict {
         result.is_err().into()

@@ -1,30 +1,52 @@
-//! The layered service and its future.
+//! The layered service, which hands each call to the builder's loop.
 
-use core::ops::ControlFlow;
+use core::fmt;
+use core::marker::PhantomData;
 use core::pin::Pin;
-use core::task::{Context, Poll, ready};
-use core::{fmt, mem};
+use core::task::{Context, Poll};
+use core::time::Duration;
+use std::boxed::Box;
 
-use pin_project_lite::pin_project;
+use tower_layer::Layer;
 use tower_service::Service;
 
-use super::plan::Plan;
-use super::run::{Driver, Reply, Reserve};
-use crate::{Reason, telemetry};
+use super::attempts::{Attempts, Progress};
+use super::judge::Judge;
+use super::layer::{AnyThread, RetryLayer, ThisThread};
+use super::request::{CopyRequest, Judges, Protocol};
+use crate::call::abort::{Aborts, MapAbort, NeedsError};
+use crate::closure::hooks::Hooks;
+use crate::closure::options::{BuiltIn, Guards, Pause};
+use crate::closure::run::run_async;
+use crate::{Retry, Slept};
 
-/// A service under a [`RetryLayer`](super::RetryLayer), with the same request, response and error types.
-///
-/// It is ready when the inner service is, and the first attempt uses that readiness. Each later
-/// attempt readies a clone of its own, once its wait is over. If that fails, the call gives up with
-/// the error.
-#[derive(Clone)]
-pub struct RetryService<S: Service<Layer::Request> + 'static, Layer: Plan + 'static> {
-    pub(super) inner: S,
-    pub(super) layer: Layer,
-    pub(super) driver: &'static dyn Driver<S, Layer>,
+/// Any [`RetryLayer`], under one name.
+pub trait AnyLayer: Clone {
+    type Request;
+    type Future<R>: Future<Output = R>;
 }
 
-impl<S: Service<Layer::Request>, Layer: Plan> RetryService<S, Layer> {
+type Reply<S, L> = Result<
+    <S as Service<<L as AnyLayer>::Request>>::Response,
+    <S as Service<<L as AnyLayer>::Request>>::Error,
+>;
+
+/// A service under a [`RetryLayer`], with the same request, response and error types.
+///
+/// It is always ready. Each attempt readies a clone of the inner service, within the call's time
+/// limits. If that fails, the call gives up with the error.
+pub struct RetryService<S: Service<L::Request>, L: AnyLayer> {
+    inner: S,
+    layer: L,
+    /// The proof that the layer's options fit the service is made once, when it is layered. As
+    /// bounds on the `Service` impl, the compiler would try it again in each `async` block that must
+    /// be `Send`, where it forgets which lifetimes are `'static`: a static guard or a boxed error
+    /// would then be "not general enough".
+    #[expect(clippy::type_complexity, reason = "it is only a signature")]
+    start: fn(L, S, L::Request) -> L::Future<Reply<S, L>>,
+}
+
+impl<S: Service<L::Request>, L: AnyLayer> RetryService<S, L> {
     /// The inner service.
     pub const fn get_ref(&self) -> &S {
         &self.inner
@@ -41,10 +63,14 @@ impl<S: Service<Layer::Request>, Layer: Plan> RetryService<S, Layer> {
     }
 }
 
-impl<S, Layer> fmt::Debug for RetryService<S, Layer>
-where
-    S: Service<Layer::Request> + fmt::Debug,
-    Layer: Plan + fmt::Debug,
+impl<S: Service<L::Request> + Clone, L: AnyLayer> Clone for RetryService<S, L> {
+    fn clone(&self) -> Self {
+        Self { inner: self.inner.clone(), layer: self.layer.clone(), start: self.start }
+    }
+}
+
+impl<S: Service<L::Request> + fmt::Debug, L: AnyLayer + fmt::Debug> fmt::Debug
+    for RetryService<S, L>
 {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("RetryService")
@@ -54,106 +80,116 @@ where
     }
 }
 
-impl<S, Layer, Request> Service<Request> for RetryService<S, Layer>
-where
-    S: Service<Request> + Clone,
-    Layer: Plan<Request = Request>,
+impl<S: Service<Request> + Clone, L: AnyLayer<Request = Request>, Request> Service<Request>
+    for RetryService<S, L>
 {
     type Response = S::Response;
     type Error = S::Error;
-    type Future =
-        ResponseFuture<S::Future, Reserve<Layer, S, Request>, Layer::Loop<Reply<S, Layer>>>;
+    type Future = L::Future<Reply<S, L>>;
 
     #[inline]
-    fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), S::Error>> {
-        self.inner.poll_ready(context)
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), S::Error>> {
+        Poll::Ready(Ok(()))
     }
 
     #[inline]
     fn call(&mut self, request: Request) -> Self::Future {
-        let (spare, is_idempotent) =
-            (self.layer.copy(&request), self.layer.is_idempotent(&request));
-        let (layer, driver) = (self.layer.clone(), self.driver);
-        let reserve = |service| Reserve { layer, service, spare, is_idempotent, driver };
-        let stage = if Layer::IS_SUPERVISED {
-            let unready = self.inner.clone();
-            let readied = mem::replace(&mut self.inner, unready);
-            Stage::Looping { rest: driver.start(reserve(self.inner.clone()), readied, request) }
-        } else {
-            let attempt = self.inner.call(request);
-            Stage::First { attempt, reserve: Some(reserve(self.inner.clone())) }
-        };
-        ResponseFuture { stage }
+        (self.start)(self.layer.clone(), self.inner.clone(), request)
     }
 }
 
-pin_project! {
-    /// One call of a [`RetryService`]. Dropping it cancels the call.
-    #[must_use = "futures do nothing unless polled"]
-    pub struct ResponseFuture<F, R, Loop> {
-        #[pin]
-        stage: Stage<F, R, Loop>,
-    }
+/// A layer's hedge: a delay, or `()` for none.
+pub trait Hedge: Clone {
+    fn delay(&self) -> Option<Duration>;
 }
 
-pin_project! {
-    #[project = StageProjection]
-    enum Stage<F, R, Loop> {
-        First { #[pin] attempt: F, reserve: Option<R> },
-        Looping { rest: Loop },
-    }
-}
-
-impl<S, Layer, Request, F, Loop> Future for ResponseFuture<F, Reserve<Layer, S, Request>, Loop>
-where
-    S: Service<Request>,
-    Layer: Plan<Request = Request, Loop<Result<S::Response, S::Error>> = Loop>,
-    F: Future<Output = Result<S::Response, S::Error>>,
-    Loop: Future<Output = F::Output> + Unpin,
-{
-    type Output = F::Output;
-
+impl Hedge for () {
     #[inline]
-    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
-        let mut stage = self.project().stage;
-        if let StageProjection::First { attempt, reserve } = stage.as_mut().project() {
-            let first = match ready!(attempt.poll(context)) {
-                Ok(response) if !Layer::JUDGES_RESPONSES => return Poll::Ready(Ok(response)),
-                first => first,
-            };
-            let reserve = reserve.take().expect("a `ResponseFuture` was polled after its end");
-            match after(first, reserve) {
-                ControlFlow::Break(result) => return Poll::Ready(result),
-                // This drops the first attempt's future, and with it any capacity that it holds.
-                ControlFlow::Continue(rest) => stage.set(Stage::Looping { rest }),
+    fn delay(&self) -> Option<Duration> {
+        None
+    }
+}
+
+impl Hedge for Duration {
+    #[inline]
+    fn delay(&self) -> Option<Duration> {
+        Some(*self)
+    }
+}
+
+macro_rules! impl_layer {
+    ($thread:ty $(, $send:ident)?) => {
+        impl<R: Clone, P: Protocol + Clone, C: Clone, D: Clone> AnyLayer for RetryLayer<R, P, C, D, $thread> {
+            type Request = P::Request;
+            type Future<T> = Pin<Box<dyn Future<Output = T> $(+ $send)?>>;
+        }
+
+        impl<S, Request, T, E, G, H, W, A, P, C, D> Layer<S> for RetryLayer<Retry<G, H, W, A>, P, C, D, $thread>
+        where
+            S: Service<Request, Response = T, Error = E> + Clone + 'static $(+ $send)?,
+            Request: 'static $(+ $send)?,
+            T: 'static $(+ $send)?,
+            E: 'static $(+ $send)?,
+            G: Guards + Clone + 'static $(+ $send)?,
+            H: Hooks<Result<T, E>> + Clone + 'static $(+ $send)?,
+            W: Pause + Clone + 'static $(+ $send)?,
+            A: MapAbort<Result<T, E>, Aborts<G>, NeedsError<G>> + Clone + 'static $(+ $send)?,
+            P: Protocol<Request = Request> + Judges<T, E> + Clone + 'static $(+ $send)?,
+            C: CopyRequest<Request> + Clone + 'static $(+ $send)?,
+            D: Hedge + 'static $(+ $send)?,
+            $(
+                S::Future: $send,
+                W::Wait: $send,
+                <<W::Wait as Future>::Output as Slept>::Kept<Result<T, E>>: $send,
+                for<'p> G::Supervisor<'p>: $send,
+            )?
+        {
+            type Service = RetryService<S, Self>;
+
+            fn layer(&self, inner: S) -> Self::Service {
+                RetryService {
+                    inner,
+                    layer: self.clone(),
+                    start: |layer, service, request| Box::pin(call(layer, service, request)),
+                }
             }
         }
-        match stage.project() {
-            StageProjection::Looping { rest } => Pin::new(rest).poll(context),
-            StageProjection::First { .. } => unreachable!("the first stage has just been left"),
-        }
-    }
+    };
 }
 
-/// Ends the call on its first result, or starts the loop.
+impl_layer!(AnyThread, Send);
+impl_layer!(ThisThread);
+
 #[inline]
-fn after<S: Service<Layer::Request>, Layer: Plan>(
-    first: Reply<S, Layer>,
-    mut reserve: Reserve<Layer, S, Layer::Request>,
-) -> ControlFlow<Reply<S, Layer>, Layer::Loop<Reply<S, Layer>>> {
-    let verdict = reserve.driver.classify(&mut reserve.layer, first.as_ref());
-    match verdict.hint() {
-        Err(Reason::Final) if first.is_ok() => ControlFlow::Break(first),
-        Err(reason) if !Layer::HEARS_THE_END => {
-            telemetry::giving_up(reserve.layer.name(), 1, reason);
-            ControlFlow::Break(first)
-        }
-        _ => ControlFlow::Continue(reserve.driver.resume(reserve, first, verdict)),
-    }
-}
+#[expect(clippy::manual_async_fn, reason = "an `async fn` would store its arguments twice")]
+fn call<S, Request, T, E, G, H, W, A, P, C, Thread>(
+    layer: RetryLayer<Retry<G, H, W, A>, P, C, impl Hedge, Thread>,
+    service: S,
+    request: Request,
+) -> impl Future<Output = Result<T, E>>
+where
+    S: Service<Request, Response = T, Error = E> + Clone,
+    G: Guards,
+    H: Hooks<Result<T, E>>,
+    W: Pause,
+    A: MapAbort<Result<T, E>, Aborts<G>, NeedsError<G>>,
+    P: Protocol<Request = Request> + Judges<T, E>,
+    C: CopyRequest<Request>,
+{
+    async move {
+        let (progress, is_idempotent) =
+            (&Progress::default(), layer.protocol.is_idempotent(&request));
+        let mut attempts = Attempts::new(service, request, layer.copy, progress);
+        let Retry { policy, name, guards, hooks, sleep, abort } = layer.retry;
+        let hooks = Judge { hooks, is_idempotent, progress, protocol: PhantomData::<fn(P)> };
 
-impl<F, R, Loop> fmt::Debug for ResponseFuture<F, R, Loop> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ResponseFuture").finish_non_exhaustive()
+        if let Some(delay) = layer.hedge.delay().filter(|_| is_idempotent && attempts.can_repeat())
+        {
+            // Only a builder with no `sleep` can be given a hedge.
+            let retry = Retry { policy, name, guards, hooks, sleep: BuiltIn, abort };
+            return retry.race(delay, |(): &()| attempts.beside_others()).await;
+        }
+        let mut retry = Retry { policy, name, guards, hooks, sleep, abort };
+        run_async!(H, retry, |call, attempt: ()| attempts.next_in_turn(call.latest_send()))
     }
 }

@@ -1,54 +1,69 @@
 //! The breaker's state machine. It does no I/O and is handed the time.
 
+use super::settings::Settings;
+use super::state::BreakerState;
 use super::tally::Tally;
-use super::{BreakerState, Health, Settings};
-use crate::nanos::Nanos;
+use crate::nanos::{Nanos, Time};
 
-/// Nanoseconds from the breaker's first use. Signed, since clocks can step back.
-pub(super) type Time = i64;
+/// Failures are forgotten after this many open periods without one.
+const MEMORY: u64 = 10;
+
+/// Each probe that fails lets one more go beside the next, up to this many. A probe may need a
+/// second call on the same breaker that is not nested in it, such as one in a spawned task.
+const MOST_PROBES: u32 = 4;
 
 #[derive(Clone, Copy)]
 enum Phase {
     Closed,
     Open { since: Time },
     Forced,
-    HalfOpen { probing_since: Option<Time> },
+    HalfOpen { latest_probe: Time, probing: u32 },
+}
+
+/// How a call counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Score {
+    Healthy,
+    Failed,
+    Neither,
 }
 
 /// What a call was admitted with.
 #[derive(Clone, Copy, Debug, Default)]
-#[repr(Rust, packed(4))] // A ticket then has no padding, which the compiler is slow to copy.
 pub(super) struct Pass {
     pub(super) generation: u64,
-    /// Which probe of its half-open period this is, from 1; 0 for an ordinary call.
-    pub(super) probe: u32,
+    pub(super) is_probe: bool,
 }
 
 pub(super) struct Circuit {
     phase: Phase,
     /// Rises with each change of phase, so that late results can be told from current ones.
     pub(super) generation: u64,
+    /// How many probes may run side by side.
     probes: u32,
     tally: Tally,
-    open_for: Nanos,
+    last_failure: Time,
+    pub(super) settings: Settings,
 }
 
 /// How much of a period that began at `since` is left; `None` if it is over or has not begun.
 #[inline]
 pub(super) fn left_of(period: Nanos, since: Time, now: Time) -> Option<Nanos> {
-    let passed = Nanos::try_from(now.checked_sub(since)?).ok()?;
-    (passed < period).then(|| period - passed)
+    period.checked_sub(now.checked_sub(since)?).filter(|&left| left > 0)
 }
 
 impl Circuit {
-    pub(super) fn new(settings: &Settings) -> Self {
-        Self {
-            phase: Phase::Closed,
-            generation: 0,
-            probes: 0,
-            tally: Tally::new(settings.rule),
-            open_for: settings.open_for,
+    pub(super) fn new(settings: Settings) -> Self {
+        let tally = Tally::new(settings.rule);
+        Self { phase: Phase::Closed, generation: 0, probes: 1, tally, last_failure: 0, settings }
+    }
+
+    /// Another rule cannot judge the calls that the old one counted, but the phase stays.
+    pub(super) fn reconfigure(&mut self, settings: Settings) {
+        if settings.rule != self.settings.rule {
+            self.tally = Tally::new(settings.rule);
         }
+        self.settings = settings;
     }
 
     /// Admits a call, or says how long until one might be admitted.
@@ -56,49 +71,67 @@ impl Circuit {
         if let Some(left) = self.blocked_for(now) {
             return Err(left);
         }
-        if let Phase::Closed = self.phase {
-            return Ok(Pass { generation: self.generation, probe: 0 });
+        match self.phase {
+            Phase::Closed => return Ok(Pass { generation: self.generation, is_probe: false }),
+            Phase::HalfOpen { probing, .. } => {
+                self.phase =
+                    Phase::HalfOpen { latest_probe: now, probing: probing.saturating_add(1) };
+            }
+            _ => self.enter(Phase::HalfOpen { latest_probe: now, probing: 1 }),
         }
-        if let Phase::Open { .. } = self.phase {
-            self.enter(Phase::HalfOpen { probing_since: None });
-        }
-        self.phase = Phase::HalfOpen { probing_since: Some(now) };
-        self.probes = self.probes.saturating_add(1);
-        Ok(Pass { generation: self.generation, probe: self.probes })
+        Ok(Pass { generation: self.generation, is_probe: true })
     }
 
     /// How long until a call might be admitted; `None` if it would be now.
     pub(super) fn blocked_for(&mut self, now: Time) -> Option<Nanos> {
         match &mut self.phase {
-            Phase::Closed | Phase::HalfOpen { probing_since: None } => None,
-            Phase::Forced => Some(self.open_for),
-            Phase::Open { since } | Phase::HalfOpen { probing_since: Some(since) } => {
+            Phase::Closed => None,
+            Phase::HalfOpen { probing, .. } if *probing < self.probes => None,
+            Phase::Forced => Some(self.settings.open_for),
+            Phase::Open { since } | Phase::HalfOpen { latest_probe: since, .. } => {
                 // After a step back, wait one period from now, not until the clock catches up.
                 *since = now.min(*since);
-                left_of(self.open_for, *since, now)
+                left_of(self.settings.open_for, *since, now)
             }
         }
     }
 
-    #[inline]
-    pub(super) fn record(&mut self, pass: Pass, health: Health, now: impl FnOnce() -> Time) {
+    pub(super) fn record(&mut self, pass: Pass, score: Score, mut now: impl FnMut() -> Time) {
         if pass.generation != self.generation {
             return;
         }
-        let failed = health == Health::Failed;
-        match (self.phase, health) {
-            (Phase::HalfOpen { .. }, Health::Unknown) if pass.probe == self.probes => {
-                self.phase = Phase::HalfOpen { probing_since: None };
+        match (&mut self.phase, score) {
+            (Phase::HalfOpen { probing, .. }, Score::Neither) => {
+                *probing = probing.saturating_sub(1);
             }
-            (_, Health::Unknown) => {}
-            (Phase::HalfOpen { .. }, Health::Healthy) => self.reset(),
-            (Phase::Closed, _) if !self.tally.trips_on(failed) => {}
-            _ => self.enter(Phase::Open { since: now() }),
+            (Phase::HalfOpen { .. }, Score::Healthy) => self.reset(),
+            (Phase::HalfOpen { .. }, Score::Failed) => {
+                self.probes = MOST_PROBES.min(self.probes + 1);
+                self.enter(Phase::Open { since: now() });
+            }
+            (_, Score::Neither) => {}
+            _ => {
+                if self.trips_on(score == Score::Failed, &mut now) {
+                    self.enter(Phase::Open { since: now() });
+                }
+            }
         }
     }
 
+    fn trips_on(&mut self, failed: bool, now: impl FnOnce() -> Time) -> bool {
+        if failed || self.tally.has_failures() {
+            let (now, memory) = (now(), self.settings.open_for.saturating_mul(MEMORY));
+            if self.tally.has_failures() && now.saturating_sub(self.last_failure) >= memory {
+                self.tally.clear();
+            }
+            if failed {
+                self.last_failure = now;
+            }
+        }
+        self.tally.trips_on(failed)
+    }
+
     /// Whether healthy calls matter only to how later failures are judged.
-    #[inline]
     pub(super) fn can_defer(&self) -> bool {
         self.tally.can_defer()
     }
@@ -113,17 +146,16 @@ impl Circuit {
     }
 
     pub(super) fn reset(&mut self) {
+        self.probes = 1;
         self.enter(Phase::Closed);
     }
 
     fn enter(&mut self, phase: Phase) {
         self.phase = phase;
         self.generation += 1;
-        self.probes = 0;
         self.tally.clear();
     }
 
-    #[inline]
     pub(super) fn state(&self) -> BreakerState {
         match self.phase {
             Phase::Closed => BreakerState::Closed,
@@ -133,16 +165,16 @@ impl Circuit {
     }
 
     /// When the period of rejecting calls began, if one that will end is under way.
-    #[inline]
     pub(super) fn blocked_since(&self) -> Option<Time> {
         match self.phase {
             Phase::Open { since } => Some(since),
-            Phase::HalfOpen { probing_since } => probing_since,
-            Phase::Closed | Phase::Forced => None,
+            Phase::HalfOpen { latest_probe, probing } if probing >= self.probes => {
+                Some(latest_probe)
+            }
+            _ => None,
         }
     }
 
-    #[inline]
     pub(super) fn is_spotless(&self) -> bool {
         matches!(self.phase, Phase::Closed) && self.tally.is_spotless()
     }

@@ -1,28 +1,33 @@
 //! Failing at once while a dependency is down.
 
 mod circuit;
-pub(crate) mod shared;
+#[cfg(feature = "serde")]
+mod config;
+pub(crate) mod core;
+mod hold;
+pub(crate) mod settings;
 mod state;
-pub(crate) mod tally;
+mod tally;
 
-use core::fmt;
-use core::time::Duration;
+use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+use std::time::Duration;
 
-use self::shared::{Core, Ticket};
+use self::core::BreakerCore;
+use self::settings::{Settings, Setup};
 pub use self::state::{BreakerState, Transition};
 use self::tally::Rule;
-use super::{Guard, restart};
-use crate::invalid::{InvalidSetting, or_panic, require};
-use crate::nanos::{Nanos, nanos};
+use super::shared::{Lazy, shared_guard};
+use crate::invalid::{InvalidSetting, or_panic};
 
 /// Fails calls at once while a dependency is down, and lets one through now and then to find out
 /// whether it is back.
 ///
 /// It counts calls, not attempts. A call fails if it ends on a retryable error,
 /// [`GiveUp`](crate::Verdict::GiveUp) or a time limit; a [`Final`](crate::Verdict::Final) error
-/// is an answer, and counts as healthy.
+/// is an answer, and counts as healthy. A call that was throttled, or cut off before it had a fair
+/// chance, counts as neither.
 ///
 /// ```
 /// use retry_runtime::{Breaker, BreakerState, retry};
@@ -39,54 +44,13 @@ use crate::nanos::{Nanos, nanos};
 /// assert_eq!(BREAKER.state(), BreakerState::Open);
 /// ```
 #[must_use = "a breaker does nothing until calls share it"]
-pub struct Breaker {
-    pub(crate) settings: Settings,
-    listener: Option<Listener>,
-    core: OnceLock<Arc<Core>>,
-}
+pub struct Breaker(Lazy<BreakerCore>);
+
+shared_guard!(Breaker, BreakerCore);
 
 // A hook runs after its transition is complete, so its panic leaves nothing half done.
 impl UnwindSafe for Breaker {}
 impl RefUnwindSafe for Breaker {}
-
-type Listener = Arc<dyn Fn(Transition) + Send + Sync>;
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Settings {
-    pub(crate) rule: Rule,
-    pub(crate) open_for: Nanos,
-    pub(crate) slow_call: Option<Nanos>,
-    hook: Option<fn(Transition)>,
-    name: Option<&'static str>,
-}
-
-impl Settings {
-    const fn new(
-        rule: Result<Rule, InvalidSetting>,
-        open_for: Duration,
-    ) -> Result<Self, InvalidSetting> {
-        require!(
-            !open_for.is_zero(),
-            "open_for",
-            "must be above zero, or no call would ever be rejected"
-        );
-        match rule {
-            Ok(rule) => Ok(Self {
-                rule,
-                open_for: nanos(open_for),
-                slow_call: None,
-                hook: None,
-                name: None,
-            }),
-            Err(invalid) => Err(invalid),
-        }
-    }
-
-    pub(crate) const fn with_slow_call(self, threshold: Duration) -> Result<Self, InvalidSetting> {
-        require!(!threshold.is_zero(), "slow_call", "must be above zero, or every call would fail");
-        Ok(Self { slow_call: Some(nanos(threshold)), ..self })
-    }
-}
 
 impl Breaker {
     /// Opens after `failures` failed calls in a row, and probes after `open_for`.
@@ -142,7 +106,7 @@ impl Breaker {
     }
 
     const fn with(settings: Settings) -> Self {
-        Self { settings, listener: None, core: OnceLock::new() }
+        Self(Lazy::new(Setup::of(settings)))
     }
 
     /// Sets the least number of calls that a failure rate is judged on.
@@ -152,8 +116,8 @@ impl Breaker {
     /// If `calls` is not from 1 to the window, or the rule is [`consecutive`](Self::consecutive).
     #[track_caller]
     pub const fn with_min_calls(mut self, calls: u32) -> Self {
-        self.settings.rule = or_panic(self.settings.rule.with_min_calls(calls));
-        restart(&mut self.core);
+        let settings = &mut self.0.change().settings;
+        settings.rule = or_panic(settings.rule.with_min_calls(calls));
         self
     }
 
@@ -163,7 +127,7 @@ impl Breaker {
     ///
     /// Where `with_min_calls` would panic.
     pub fn try_with_min_calls(self, calls: u32) -> Result<Self, InvalidSetting> {
-        self.settings.rule.with_min_calls(calls).map(|_| self.with_min_calls(calls))
+        self.0.settings().settings.rule.with_min_calls(calls).map(|_| self.with_min_calls(calls))
     }
 
     /// Counts a call that takes `threshold` or longer as failed, even if it succeeds or is
@@ -174,8 +138,8 @@ impl Breaker {
     /// If `threshold` is zero.
     #[track_caller]
     pub const fn with_slow_call(mut self, threshold: Duration) -> Self {
-        self.settings = or_panic(self.settings.with_slow_call(threshold));
-        restart(&mut self.core);
+        let settings = &mut self.0.change().settings;
+        *settings = or_panic(settings.with_slow_call(threshold));
         self
     }
 
@@ -185,7 +149,7 @@ impl Breaker {
     ///
     /// If `threshold` is zero.
     pub fn try_with_slow_call(self, threshold: Duration) -> Result<Self, InvalidSetting> {
-        self.settings.with_slow_call(threshold).map(|_| self.with_slow_call(threshold))
+        self.0.settings().settings.with_slow_call(threshold).map(|_| self.with_slow_call(threshold))
     }
 
     /// Calls `hook` after each change of state, on the thread that caused it, with no lock held.
@@ -197,20 +161,13 @@ impl Breaker {
     /// BREAKER.force_open();
     /// ```
     pub const fn on_transition(mut self, hook: fn(Transition)) -> Self {
-        self.settings.hook = Some(hook);
-        restart(&mut self.core);
+        self.0.change().hook = Some(hook);
         self
     }
 
     /// [`on_transition`](Self::on_transition) for a closure that captures, which cannot be `const`.
-    pub fn on_transition_with(self, hook: impl Fn(Transition) + Send + Sync + 'static) -> Self {
-        Self { listener: Some(Arc::new(hook)), ..Self::with(self.settings) }
-    }
-
-    /// Sets its name in logs and metrics. The default is the name of the first call that uses it.
-    pub const fn named(mut self, name: &'static str) -> Self {
-        self.settings.name = Some(name);
-        restart(&mut self.core);
+    pub fn on_transition_with(mut self, hook: impl Fn(Transition) + Send + Sync + 'static) -> Self {
+        self.0.change().closure = Some(Arc::new(hook));
         self
     }
 
@@ -218,34 +175,17 @@ impl Breaker {
     /// hook hears of that only when a call arrives.
     #[must_use]
     pub fn state(&self) -> BreakerState {
-        self.core().state()
+        self.0.core().state()
     }
 
     /// Rejects every call, with no probes, until [`reset`](Self::reset).
     pub fn force_open(&self) {
-        self.core().force_open();
+        self.0.core().force_open();
     }
 
     /// Closes it, and forgets past calls.
     pub fn reset(&self) {
-        self.core().reset();
-    }
-}
-
-impl Guard for Breaker {
-    type Core = Core;
-    type Claim = Ticket;
-
-    #[inline]
-    fn core(&self) -> &Arc<Core> {
-        self.core.get_or_init(|| Arc::new(Core::new(self.settings, self.listener.clone())))
-    }
-
-    #[inline]
-    fn release(core: &Core, ticket: &mut Ticket) {
-        if ticket.pending.take().is_some() {
-            core.weigh(ticket, Health::Unknown);
-        }
+        self.0.core().reset();
     }
 }
 
@@ -253,15 +193,4 @@ impl fmt::Debug for Breaker {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Breaker").field("state", &self.state()).finish_non_exhaustive()
     }
-}
-
-/// What a call says about the dependency.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(u32)]
-pub(crate) enum Health {
-    Healthy,
-    Failed,
-    /// It never got there, was dropped, or panicked.
-    #[default]
-    Unknown,
 }

@@ -7,7 +7,7 @@ use core::fmt;
 pub enum BreakerState {
     /// Calls go through.
     Closed,
-    /// One call goes through as a probe, and makes one attempt.
+    /// A call goes through as a probe, and its result decides.
     HalfOpen,
     /// Calls are rejected.
     Open,

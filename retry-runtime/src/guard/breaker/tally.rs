@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use crate::invalid::{InvalidSetting, require};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Rule {
     Consecutive { failures: u32 },
     FailureRate { rate: f64, window: u32, min_calls: u32 },
@@ -26,7 +26,7 @@ impl Rule {
         Ok(Self::FailureRate { rate, window, min_calls: window })
     }
 
-    pub(crate) const fn with_min_calls(self, min_calls: u32) -> Result<Self, InvalidSetting> {
+    pub(super) const fn with_min_calls(self, min_calls: u32) -> Result<Self, InvalidSetting> {
         let Self::FailureRate { rate, window, .. } = self else {
             return Err(InvalidSetting::new(
                 "min_calls",
@@ -92,6 +92,10 @@ impl Tally {
     #[inline]
     pub(super) fn is_spotless(&self) -> bool {
         self.failures == 0 && self.recent.len() == self.window
+    }
+
+    pub(super) fn has_failures(&self) -> bool {
+        self.failures > 0
     }
 
     pub(super) fn clear(&mut self) {

@@ -1,22 +1,6 @@
 //! Steers how an attempt's closure or `async` block is typed, and what it captures.
 
-use super::outcome::Shape;
-
-/// Runs a blocking body. As an `FnOnce` it may return what it borrows. Where that is a mutable
-/// borrow, the compiler's error quotes the line with the bound, comment and all.
-#[inline]
-pub fn run_once<R, F>(_: Shape<R>, body: F) -> R
-where
-    F: FnOnce() -> R, // The next attempt needs this `&mut`. Return an owned value or an index.
-{
-    body()
-}
-
-/// Types a blocking body that will run on a worker thread.
-#[inline]
-pub fn on_worker<R: Send + 'static, F: FnOnce() -> R + Send + 'static>(_: Shape<R>, body: F) -> F {
-    body
-}
+use crate::outcome::Shape;
 
 /// Never called: `if false { return pin_output(shape) }` gives an `async` block its output type.
 #[must_use]

@@ -3,7 +3,7 @@
 
 use core::time::Duration;
 
-use super::outcome::Shape;
+use crate::outcome::Shape;
 use crate::{Aborted, GiveUpEvent, Outcome, RetryEvent, Slept};
 
 macro_rules! signatures {
@@ -14,6 +14,7 @@ macro_rules! signatures {
             when<V>: $Fn(&R::Error) -> V;
             when_ok<V>: $Fn(&R::Value) -> V;
             on_retry<>: $Fn(&RetryEvent<'_, R::Error>);
+            on_retry_ok<>: $Fn(&RetryEvent<'_, R::Error>, &R::Value);
             map_abort<>: $Fn(Aborted) -> R::Error;
             sleep<W>: $Fn(Duration) -> W;
             on_give_up<>: FnOnce(&GiveUpEvent<'_, R::Error>);
@@ -39,7 +40,7 @@ pub mod kept {
     signatures!(FnMut);
 }
 
-/// Hands a value on once `Self` is known. See [`shape`](super::outcome::shape) for why.
+/// Hands a value on once `Self` is known. See [`shape`](crate::outcome::shape) for why.
 pub trait Gate {
     type Passed<T>;
 

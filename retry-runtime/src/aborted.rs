@@ -35,8 +35,13 @@ pub enum Aborted {
         /// Whether any attempt of the call had started.
         started: bool,
     },
-    /// The bulkhead had no slot in time, or the system had no thread for an isolated attempt.
+    /// The bulkhead had no slot in time.
     Full {
+        /// Whether any attempt of the call had started.
+        started: bool,
+    },
+    /// The system refused to start a thread, for the timer or for an isolated attempt.
+    NoThread {
         /// Whether any attempt of the call had started.
         started: bool,
     },
@@ -49,7 +54,8 @@ impl Aborted {
         let (Self::Timeout { started }
         | Self::Deadline { started }
         | Self::Open { started, .. }
-        | Self::Full { started }) = *self;
+        | Self::Full { started }
+        | Self::NoThread { started }) = *self;
         started
     }
 }
@@ -63,6 +69,7 @@ impl fmt::Display for Aborted {
                 write!(f, "the circuit breaker is open; try again in {retry_after:.1?}")
             }
             Self::Full { .. } => f.write_str("the bulkhead is full"),
+            Self::NoThread { .. } => f.write_str("the system refused to start a thread"),
         }
     }
 }
@@ -75,7 +82,7 @@ impl From<Aborted> for std::io::Error {
     fn from(aborted: Aborted) -> Self {
         let kind = match aborted {
             Aborted::Timeout { .. } | Aborted::Deadline { .. } => std::io::ErrorKind::TimedOut,
-            Aborted::Open { .. } | Aborted::Full { .. } => std::io::ErrorKind::Other,
+            _ => std::io::ErrorKind::Other,
         };
         Self::new(kind, aborted)
     }

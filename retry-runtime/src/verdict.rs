@@ -34,6 +34,10 @@ pub enum Verdict {
     /// a hint like [`RetryAfter`](Self::RetryAfter). A breaker counts it as neither healthy nor
     /// failed, and a rate limit holds all of its callers for the hint.
     Throttled(Option<Duration>),
+    /// The caller has mended the cause, as by refreshing a token. The next attempt starts at once,
+    /// costs no budget, and counts as healthy. It still counts towards `attempts`, and a second
+    /// `Again` in a row acts as [`Retry`](Self::Retry).
+    Again,
     /// The dependency answered, and that is the answer. A breaker counts it as healthy.
     Final,
     /// It failed, but must not be repeated, like a POST that timed out. A breaker counts a failure.
@@ -54,7 +58,7 @@ impl Verdict {
     #[inline]
     pub(crate) fn hint(self) -> Result<Nanos, Reason> {
         match self {
-            Self::Retry | Self::RetryUnknown | Self::Throttled(None) => Ok(0),
+            Self::Retry | Self::Again | Self::RetryUnknown | Self::Throttled(None) => Ok(0),
             Self::RetryAfter(hint) | Self::Throttled(Some(hint)) => Ok(nanos(hint)),
             Self::Final => Err(Reason::Final),
             Self::GiveUp | Self::GiveUpThrottled(_) | Self::GiveUpUnknown => Err(Reason::GiveUp),

@@ -3,8 +3,6 @@
 use core::convert::Infallible;
 use core::marker::PhantomData;
 
-use crate::Aborted;
-
 /// What can be retried: a `Result` or an `Option`. It is sealed.
 #[diagnostic::on_unimplemented(
     message = "a retried function must return `Result` or `Option`, not `{Self}`",
@@ -29,12 +27,7 @@ pub trait Outcome: Sized + sealed::Sealed {
     #[doc(hidden)]
     fn from_error(error: Self::Error) -> Self;
     #[doc(hidden)]
-    fn from_value(value: Self::Value) -> Self;
-    #[doc(hidden)]
-    fn into_value(self) -> Result<Self::Value, Self>;
-    #[doc(hidden)]
-    #[must_use]
-    fn recover(self, fallback: impl FnOnce(Self::Error) -> Self) -> Self;
+    fn into_error(self) -> Result<Self::Error, Self>;
 }
 
 mod sealed {
@@ -66,18 +59,8 @@ impl<T, E> Outcome for Result<T, E> {
     }
 
     #[inline]
-    fn from_value(value: T) -> Self {
-        Ok(value)
-    }
-
-    #[inline]
-    fn into_value(self) -> Result<T, Self> {
-        self.map_err(Err)
-    }
-
-    #[inline]
-    fn recover(self, fallback: impl FnOnce(E) -> Self) -> Self {
-        self.or_else(fallback)
+    fn into_error(self) -> Result<E, Self> {
+        self.map_or_else(Ok, |value| Err(Ok(value)))
     }
 }
 
@@ -103,18 +86,8 @@ impl<T> Outcome for Option<T> {
     }
 
     #[inline]
-    fn from_value(value: T) -> Self {
-        Some(value)
-    }
-
-    #[inline]
-    fn into_value(self) -> Result<T, Self> {
-        self.ok_or(None)
-    }
-
-    #[inline]
-    fn recover(self, _: impl FnOnce(Infallible) -> Self) -> Self {
-        self
+    fn into_error(self) -> Result<Infallible, Self> {
+        Err(self)
     }
 }
 
@@ -122,7 +95,8 @@ impl<T> Outcome for Option<T> {
 pub struct Shape<R>(PhantomData<fn(R) -> R>);
 
 impl<R> Shape<R> {
-    pub(crate) const NEW: Self = Self(PhantomData);
+    /// The only value.
+    pub const NEW: Self = Self(PhantomData);
 }
 
 impl<R> Clone for Shape<R> {
@@ -155,62 +129,3 @@ impl<T, E> HasError for Result<T, E> {}
 /// Refuses an option that makes no sense on an `Option`.
 #[inline]
 pub fn needs_error<R: HasError>(_: Shape<R>) {}
-
-/// Error types that can say that a call was aborted.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot say that the call was aborted",
-    label = "this can end a call that has no result of its own",
-    note = "implement `From<retry_runtime::Aborted>` for `{Self}`, or convert it with `map_abort`"
-)]
-pub trait FromAborted {
-    fn from_aborted(aborted: Aborted) -> Self;
-}
-
-#[diagnostic::do_not_recommend]
-impl<E: From<Aborted>> FromAborted for E {
-    #[inline]
-    fn from_aborted(aborted: Aborted) -> Self {
-        aborted.into()
-    }
-}
-
-/// Return types that can say that a call was aborted.
-pub trait Abortable {
-    fn aborted(aborted: Aborted) -> Self;
-}
-
-impl<T, E: FromAborted> Abortable for Result<T, E> {
-    #[inline]
-    fn aborted(aborted: Aborted) -> Self {
-        Err(E::from_aborted(aborted))
-    }
-}
-
-impl<T> Abortable for Option<T> {
-    #[inline]
-    fn aborted(_: Aborted) -> Self {
-        None
-    }
-}
-
-/// The default of `map_abort`. An `impl Fn` would repeat a missing `From` at each of its uses.
-#[inline]
-#[must_use]
-pub fn abort_by_from<R: Abortable>(_: Shape<R>) -> fn(Aborted) -> R {
-    R::aborted
-}
-
-/// Turns the user's `map_abort` into one that gives the whole result.
-#[inline]
-pub fn abort_by<R: Outcome>(
-    _: Shape<R>,
-    map: impl FnOnce(Aborted) -> R::Error,
-) -> impl FnOnce(Aborted) -> R {
-    |aborted| R::from_error(map(aborted))
-}
-
-/// Stands in for `map_abort` where no option can abort, so that the error type needs no `From`.
-#[must_use]
-pub fn never_aborts<R>(aborted: Aborted) -> R {
-    unreachable!("{aborted}, in a call with no option that can cause it")
-}

@@ -1,0 +1,82 @@
+//! The pieces of the loop that depend on how attempts run.
+
+use proc_macro2::TokenStream;
+use quote::quote_spanned;
+
+use crate::attempt::Attempt;
+use crate::call::{Call, Mode};
+use crate::options::Key;
+use crate::tokens::ours;
+
+impl Call<'_> {
+    /// The statement that sets up a hedged call.
+    pub fn race(&mut self, watch: &TokenStream) -> Option<TokenStream> {
+        let private = self.private.clone();
+        let delay = self.value(Key::Hedge, &quote_spanned!(ours()=> #private::Duration))?;
+        let kept = if self.awaits_hooks() {
+            quote_spanned!(ours()=> ::core::option::Option<_>)
+        } else {
+            quote_spanned!(ours()=> ())
+        };
+        Some(
+            quote_spanned!(ours()=> let mut race = #private::Race::<_, #watch, #kept>::new(#delay);),
+        )
+    }
+
+    /// The loop's pieces that admit an attempt and run it.
+    pub fn steps(&self, attempt: &Attempt, abort: Option<&TokenStream>) -> TokenStream {
+        let (Attempt { watch, before, work, .. }, private) = (attempt, &self.private);
+        let output = match (self.mode(), abort) {
+            (Mode::Hedged, _) => {
+                return quote_spanned! {ours()=>
+                    race: race,
+                    attempt: {
+                        let output = race.next(&mut call, |_attempt| { #before #work }).await;
+                        call.result_or(output, #abort)
+                    },
+                };
+            }
+            (Mode::Blocking, _) => quote_spanned!(ours()=> call.run(shape, #work)),
+            (Mode::Isolated, _) => {
+                quote_spanned!(self.at(Key::Isolate)=> call.isolate(shape, #work))
+            }
+            (Mode::Async, None) => quote_spanned!(ours()=> #work.await),
+            (Mode::Async, Some(_)) => quote_spanned!(ours()=> call.run_async(#work).await),
+        };
+        let mut result = if let Some(abort) = abort.filter(|_| self.mode() != Mode::Blocking) {
+            quote_spanned!(ours()=> #before let output = #output; call.result_or(output, #abort))
+        } else {
+            quote_spanned!(ours()=> #before #output)
+        };
+        if self.options.has(Key::Attempt) {
+            result = quote_spanned! {ours()=>
+                let _attempt = &call.attempt::<#watch>();
+                let result = { #result };
+                call.heed(_attempt, #private::Some(&result));
+                result
+            };
+        }
+        let admit = match (abort, self.function.is_async()) {
+            (None, _) => None,
+            (Some(abort), true) => {
+                Some(quote_spanned!(ours()=> admit: call.admit_async().await, abort: #abort,))
+            }
+            (Some(abort), false) => {
+                Some(quote_spanned!(ours()=> admit: call.admit(), abort: #abort,))
+            }
+        };
+        quote_spanned!(ours()=> #admit attempt: { call.begin(); #result },)
+    }
+
+    /// The method of the call that waits, with what it waits on.
+    pub fn wait(&mut self) -> TokenStream {
+        let (private, runtime) = (self.private.clone(), self.options.runtime());
+        match (self.mode(), self.own_sleep()) {
+            (Mode::Hedged, _) => quote_spanned!(ours()=> schedule(&mut race)),
+            (Mode::Async, Some(own)) => quote_spanned!(ours()=> pause(#own).await),
+            (Mode::Async, None) => quote_spanned!(ours()=> pause(#private::Alarm::after).await),
+            (_, Some(own)) => quote_spanned!(self.at(Key::Sleep)=> sleep(#own)),
+            (_, None) => quote_spanned!(ours()=> sleep(#runtime::__blocking_sleep!())),
+        }
+    }
+}

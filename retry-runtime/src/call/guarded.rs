@@ -1,0 +1,265 @@
+//! A call that has time limits or guards. It puts the protocol's questions to them in order.
+
+use core::task::{Context, Poll};
+
+use super::blame;
+use super::engine::Ending;
+use super::supervisor::{Part, Supervisor};
+use crate::guard::facts::{Facts, Flight, Terms, UNREAD};
+use crate::guard::kind::{Flag, Kind};
+use crate::guard::protocol::{Guard, Health, Repeat};
+use crate::nanos::{NEVER, Nanos, Time};
+use crate::plan::Plan;
+use crate::scope::{self, Claim, Claims, Notes};
+use crate::time::own_sleep::{Countdown, NoThread};
+use crate::time::sleep::Timer;
+use crate::{Aborted, Reason, Verdict};
+
+pub struct Guarded<'p, G: Guard> {
+    pub(super) guards: G,
+    pub(super) facts: Facts<'p>,
+    /// See [`Supervisor::granted`].
+    pub(super) granted: u32,
+}
+
+impl<G: Guard> Claims for G {
+    #[inline]
+    fn each(&mut self, visit: &mut impl FnMut(&mut Claim)) {
+        self.claims(visit);
+    }
+}
+
+impl<'p, G: Guard> Guarded<'p, G> {
+    /// Starts the call's clock, if a limit needs it.
+    #[inline]
+    pub fn new(guards: G, plan: &'p Plan<'p>) -> Self {
+        let mut terms = Terms::default();
+        guards.describe(&mut terms);
+        Self { guards, facts: Facts::new(plan, &terms), granted: 0 }
+    }
+
+    /// Which of its limits the attempt ran into.
+    pub(super) fn out_of_time(&self, limit: Time) -> Aborted {
+        if limit == self.facts.cut_off_time() && limit != self.facts.deadline {
+            Aborted::Timeout { started: true }
+        } else {
+            Aborted::Deadline { started: true }
+        }
+    }
+
+    #[inline]
+    fn own_limit(&self, part: Part) -> Time {
+        if part == Part::Attempt { self.facts.cut_off_time() } else { self.facts.deadline }
+    }
+
+    #[inline]
+    fn wants_timing(&self, start: Time) -> bool {
+        let mut is_wanted = false;
+        self.guards.healthy_times(&mut |time| is_wanted |= time.wants(start));
+        is_wanted
+    }
+
+    #[inline]
+    fn report(&mut self, health: Health) {
+        let start = self.facts.attempt.start;
+        if health == Health::Healthy && start != UNREAD && self.wants_timing(start) {
+            self.sample();
+        }
+        self.guards.record(&mut self.facts, health);
+    }
+
+    #[cold]
+    fn sample(&mut self) {
+        let (start, took) = (self.facts.attempt.start, self.facts.time_had());
+        self.guards.healthy_times(&mut |time| time.sample(start, took));
+    }
+
+    /// Ends a call that was dropped, or that panicked.
+    #[cold]
+    #[inline(never)]
+    fn abandon(&mut self) {
+        self.facts.time_has_passed();
+        if self.facts.attempt.is_running && !std::thread::panicking() {
+            let health = blame::cut_off(&self.guards, &mut self.facts);
+            self.report(health);
+        }
+        self.leave_queue();
+        self.release(false);
+    }
+
+    #[inline]
+    fn release(&mut self, succeeded: bool) {
+        /// Gives the guards back what the call holds, even if a hook of theirs panics.
+        struct Release<'a, 'p, G: Guard>(&'a mut Guarded<'p, G>);
+
+        impl<G: Guard> Drop for Release<'_, '_, G> {
+            #[inline]
+            fn drop(&mut self) {
+                self.0.guards.release(&mut self.0.facts);
+            }
+        }
+
+        self.facts.in_flight = 0;
+        let call = Release(self);
+        call.0.guards.finish(&mut call.0.facts, succeeded);
+    }
+
+    /// Tells the enclosing attempt that the wait for the guards is over, and says how long it was.
+    #[cold]
+    pub(super) fn leave_queue(&mut self) -> Nanos {
+        match core::mem::replace(&mut self.facts.queued_since, UNREAD) {
+            UNREAD => 0,
+            since => {
+                let now = self.facts.now();
+                self.facts.enclosing().queued_until(now);
+                now.saturating_sub(since)
+            }
+        }
+    }
+}
+
+impl<G: Guard> Drop for Guarded<'_, G> {
+    #[inline]
+    fn drop(&mut self) {
+        if self.facts.in_flight != 0 {
+            self.abandon();
+        }
+    }
+}
+
+impl<G: Guard> Supervisor for Guarded<'_, G> {
+    type Abort = Aborted;
+    type Timer = Timer;
+
+    #[inline]
+    fn plan(&self) -> &Plan<'_> {
+        self.facts.plan
+    }
+
+    #[inline]
+    fn aborted(aborted: Aborted) -> Aborted {
+        aborted
+    }
+
+    #[inline]
+    fn timer(&mut self, part: Option<Part>) -> Timer {
+        if part != Some(Part::Attempt) {
+            self.facts.attempt_is_over();
+        }
+        Timer::at(part.map_or(NEVER, |part| self.own_limit(part)))
+    }
+
+    #[inline]
+    fn begin(&mut self, number: u32) {
+        let queued_for = if self.facts.queued_since == UNREAD { 0 } else { self.leave_queue() };
+        let is_timed = self.facts.timeout != NEVER
+            || self.facts.limit() != NEVER
+            || (number > 1 && self.facts.policy().reset_after.is_some())
+            || self.wants_timing(UNREAD);
+        let start = if is_timed { self.facts.now() } else { self.facts.reading() };
+        self.facts.attempt = Flight { number, start, queued_for, ..Flight::NONE };
+        self.facts.has_started = true;
+    }
+
+    #[inline]
+    fn enter<T>(&mut self, part: Part, work: impl FnOnce() -> T) -> T {
+        let (limit, mut unread) = (self.limit(part), Notes::NONE);
+        self.facts.time_has_passed();
+        let notes = if part == Part::Attempt { &mut self.facts.attempt.notes } else { &mut unread };
+        scope::enter(self.facts.plan.is_async, limit, notes, &mut self.guards, work)
+    }
+
+    fn poll_limit(
+        &mut self,
+        part: Part,
+        timer: &mut Timer,
+        context: &mut Context<'_>,
+    ) -> Poll<Aborted> {
+        if part == Part::Attempt {
+            self.facts.attempt.is_running = true;
+            // Its caller may drop it, and a guard will then want to know how long it had.
+            if self.facts.attempt.start == UNREAD {
+                self.facts.attempt.start = self.facts.now();
+            }
+        }
+        timer.poll_end(context).map(|ended| match ended {
+            Ok(()) => self.out_of_time(self.own_limit(part)),
+            Err(NoThread) => Aborted::NoThread { started: true },
+        })
+    }
+
+    #[inline]
+    fn end(&mut self) {
+        self.facts.attempt.is_running = false;
+    }
+
+    #[inline]
+    fn limit(&self, part: Part) -> Time {
+        self.own_limit(part).min(self.facts.inherited_limit())
+    }
+
+    fn time_left(&mut self) -> Nanos {
+        match self.facts.limit() {
+            NEVER => NEVER,
+            limit => limit.saturating_sub(self.facts.now()),
+        }
+    }
+
+    fn ran_for(&mut self) -> Nanos {
+        if self.facts.policy().reset_after.is_some() { self.facts.ran_for() } else { 0 }
+    }
+
+    #[inline]
+    fn number(&self, _: u32) -> u32 {
+        self.facts.attempt.number
+    }
+
+    #[inline]
+    fn granted(&self) -> u32 {
+        self.granted
+    }
+
+    fn record(&mut self, verdict: Verdict, ending: Ending) {
+        let health = blame::failure(&self.guards, &mut self.facts, verdict, ending);
+        self.report(health);
+    }
+
+    fn may_go_on(&mut self) -> Result<(), Reason> {
+        let refusal = self.guards.admit(&mut self.facts).err();
+        refusal.and_then(Reason::of).map_or(Ok(()), Err)
+    }
+
+    fn grant(
+        &mut self,
+        verdict: Option<Verdict>,
+        wait: Nanos,
+        is_free: bool,
+    ) -> Result<(), Reason> {
+        let repeat = Repeat { verdict, wait, is_free };
+        self.guards.may_retry(&mut self.facts, &repeat)?;
+        self.guards.pay(&mut self.facts, &repeat)
+    }
+
+    #[inline]
+    fn can_refuse(&self) -> bool {
+        <G::Kind as Kind>::Refuses::IS_SET || self.facts.deadline != NEVER
+    }
+
+    #[inline]
+    fn has_overslept(&mut self) -> bool {
+        self.facts.time_has_passed();
+        self.facts.is_past_deadline()
+    }
+
+    #[inline]
+    fn finish(&mut self, succeeded: bool) {
+        if succeeded {
+            self.report(Health::Healthy);
+        } else {
+            self.leave_queue();
+            let is_excused = !self.facts.has_started || self.facts.attempt.notes.is_excused;
+            self.facts.enclosing().excuse(is_excused);
+        }
+        self.release(succeeded);
+    }
+}

@@ -1,0 +1,67 @@
+//! Why a call gave up.
+
+use core::fmt;
+
+use crate::Aborted;
+
+/// Why a call ended without success.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Reason {
+    /// Every attempt was made.
+    Exhausted,
+    /// The error was [`Final`](crate::Verdict::Final), or marked permanent.
+    Final,
+    /// The classifier said [`GiveUp`](crate::Verdict::GiveUp).
+    GiveUp,
+    /// The server asked for a wait longer than `max_retry_after`.
+    HintTooLong,
+    /// The deadline passed, or would have during the next wait.
+    Deadline,
+    /// The budget had no retry left.
+    Budget,
+    /// The breaker was open.
+    BreakerOpen,
+    /// The bulkhead had no slot.
+    BulkheadFull,
+    /// The `sleep` returned `Break`.
+    Interrupted,
+    /// The system had no thread for the timer, or for an isolated attempt.
+    NoThread,
+}
+
+impl Reason {
+    /// Its name in logs and metrics, such as `"hint_too_long"`.
+    #[must_use]
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Exhausted => "exhausted",
+            Self::Final => "final",
+            Self::GiveUp => "give_up",
+            Self::HintTooLong => "hint_too_long",
+            Self::Deadline => "deadline",
+            Self::Budget => "budget",
+            Self::BreakerOpen => "breaker_open",
+            Self::BulkheadFull => "bulkhead_full",
+            Self::Interrupted => "interrupted",
+            Self::NoThread => "no_thread",
+        }
+    }
+
+    /// `None` for a timeout, which ends an attempt and not the call.
+    pub(crate) const fn of(aborted: Aborted) -> Option<Self> {
+        match aborted {
+            Aborted::Timeout { .. } => None,
+            Aborted::Deadline { .. } => Some(Self::Deadline),
+            Aborted::Open { .. } => Some(Self::BreakerOpen),
+            Aborted::Full { .. } => Some(Self::BulkheadFull),
+            Aborted::NoThread { .. } => Some(Self::NoThread),
+        }
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
