@@ -40,6 +40,13 @@ pub enum Aborted {
         /// Whether any attempt of the call had started.
         started: bool,
     },
+    /// The rate limit had no turn in time.
+    RateLimited {
+        /// How long until the call would have had its turn.
+        retry_after: Duration,
+        /// Whether any attempt of the call had started.
+        started: bool,
+    },
     /// The system refused to start a thread, for the timer or for an isolated attempt.
     NoThread {
         /// Whether any attempt of the call had started.
@@ -55,6 +62,7 @@ impl Aborted {
         | Self::Deadline { started }
         | Self::Open { started, .. }
         | Self::Full { started }
+        | Self::RateLimited { started, .. }
         | Self::NoThread { started }) = *self;
         started
     }
@@ -69,6 +77,9 @@ impl fmt::Display for Aborted {
                 write!(f, "the circuit breaker is open; try again in {retry_after:.1?}")
             }
             Self::Full { .. } => f.write_str("the bulkhead is full"),
+            Self::RateLimited { retry_after, .. } => {
+                write!(f, "the rate limit has no turn in time; try again in {retry_after:.1?}")
+            }
             Self::NoThread { .. } => f.write_str("the system refused to start a thread"),
         }
     }

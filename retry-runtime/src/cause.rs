@@ -82,6 +82,7 @@ impl From<Aborted> for Cause {
             Aborted::Deadline { .. } => Self::Deadline,
             Aborted::Open { .. } => Self::BreakerOpen,
             Aborted::Full { .. } => Self::BulkheadFull,
+            Aborted::RateLimited { .. } => Self::RateLimited,
             Aborted::NoThread { .. } => Self::Resources,
         }
     }

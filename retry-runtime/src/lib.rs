@@ -51,6 +51,7 @@ pub use guard::{
     breaker::{Breaker, BreakerState, Transition},
     budget::Budget,
     bulkhead::{Bulkhead, Slot},
+    rate_limit::RateLimit,
     shared::GuardRef,
 };
 pub use invalid::InvalidSetting;

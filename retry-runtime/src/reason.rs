@@ -24,6 +24,8 @@ pub enum Reason {
     BreakerOpen,
     /// The bulkhead had no slot.
     BulkheadFull,
+    /// The rate limit had no turn in time.
+    RateLimit,
     /// The `sleep` returned `Break`.
     Interrupted,
     /// The system had no thread for the timer, or for an isolated attempt.
@@ -43,6 +45,7 @@ impl Reason {
             Self::Budget => "budget",
             Self::BreakerOpen => "breaker_open",
             Self::BulkheadFull => "bulkhead_full",
+            Self::RateLimit => "rate_limit",
             Self::Interrupted => "interrupted",
             Self::NoThread => "no_thread",
         }
@@ -55,6 +58,7 @@ impl Reason {
             Aborted::Deadline { .. } => Some(Self::Deadline),
             Aborted::Open { .. } => Some(Self::BreakerOpen),
             Aborted::Full { .. } => Some(Self::BulkheadFull),
+            Aborted::RateLimited { .. } => Some(Self::RateLimit),
             Aborted::NoThread { .. } => Some(Self::NoThread),
         }
     }

@@ -107,6 +107,7 @@ options! {
     Breaker "breaker" " = BREAKER", Guard("Breaker"), [Limits, MayAbort, NeedsStd, NeedsError];
     Budget "budget" " = BUDGET", Guard("Budget"), [Limits, NeedsStd];
     Bulkhead "bulkhead" " = SLOTS", Guard("Bulkhead"), [Limits, MayAbort, NeedsStd, NeedsError];
+    RateLimit "rate_limit" " = QUOTA", Guard("RateLimit"), [Limits, MayAbort, NeedsStd, NeedsError];
     Isolate "isolate" "", Nothing, [Overlaps, NeedsError];
     Hedge "hedge" r#" = "50ms""#, PositiveDuration, [Limits, Overlaps, NeedsStd];
     OnRetry "on_retry" " = |event| log(event.wait())", Function, [Hook];

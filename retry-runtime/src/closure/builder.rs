@@ -12,7 +12,7 @@ use crate::guard::time_limits::{Detached, Timeout};
 use crate::plan::Name;
 use crate::{
     Aborted, Breaker, Budget, Bulkhead, Classify, Deadline, GiveUpEvent, GuardRef, IntoDeadline,
-    IntoVerdict, Policy, RetryEvent, Verdict, classify,
+    IntoVerdict, Policy, RateLimit, RetryEvent, Verdict, classify,
 };
 
 /// A [`Policy`] with the attribute's other options, to run a closure under.
@@ -225,6 +225,15 @@ impl<G: Guard, H, S, A> Retry<G, H, S, A> {
         bulkhead: impl Into<GuardRef<'g, Bulkhead>>,
     ) -> Retry<(G, Held<'g, Bulkhead>), H, S, A> {
         self.and(bulkhead.into().0)
+    }
+
+    /// Makes each attempt wait for its turn.
+    #[inline]
+    pub fn rate_limit<'g>(
+        self,
+        limit: impl Into<GuardRef<'g, RateLimit>>,
+    ) -> Retry<(G, Held<'g, RateLimit>), H, S, A> {
+        self.and(limit.into().0)
     }
 }
 

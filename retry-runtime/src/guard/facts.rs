@@ -15,6 +15,7 @@ pub enum Role {
     Breaker,
     Budget,
     Bulkhead,
+    RateLimit,
 }
 
 /// A set of roles.

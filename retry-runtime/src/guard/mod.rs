@@ -6,6 +6,7 @@
 pub(crate) mod breaker;
 pub(crate) mod budget;
 pub(crate) mod bulkhead;
+pub(crate) mod rate_limit;
 
 mod combine;
 pub(crate) mod facts;

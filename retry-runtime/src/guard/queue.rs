@@ -34,6 +34,22 @@ impl Queue {
         self.waiters.get_mut(&ticket).map(|old| core::mem::swap(old, waker)).is_some()
     }
 
+    /// Gives a ticket this waker, and its place back if it has lost that.
+    #[must_use = "drop the waker once the lock is free"]
+    pub(crate) fn put(&mut self, ticket: Ticket, waker: Waker) -> Option<Waker> {
+        self.waiters.insert(ticket, waker)
+    }
+
+    pub(crate) fn first(&self) -> Option<(Ticket, &Waker)> {
+        self.waiters.first_key_value().map(|(&ticket, waker)| (ticket, waker))
+    }
+
+    /// How many are ahead of a ticket that is queued, at most: some between may have left.
+    pub(crate) fn ahead_of(&self, ticket: Ticket) -> u64 {
+        let gap = self.first().map_or(0, |(first, _)| ticket.get() - first.get());
+        gap.min(self.len().saturating_sub(1) as u64)
+    }
+
     #[must_use = "drop the waker once the lock is free"]
     pub(crate) fn leave(&mut self, ticket: Ticket) -> Option<Waker> {
         self.waiters.remove(&ticket)

@@ -64,6 +64,7 @@ pub(crate) fn aborting(plan: &Plan<'_>, aborted: Aborted) {
     #[cfg(feature = "metrics")]
     {
         let kind = match aborted {
+            Aborted::RateLimited { .. } => "rate_limited",
             Aborted::NoThread { .. } => "no_thread",
             Aborted::Timeout { .. } => "timeout",
             Aborted::Deadline { .. } => "deadline",

@@ -1,0 +1,6 @@
+//! The rate limit, through each interface.
+
+mod config;
+mod spans;
+mod turns;
+mod ways;
