@@ -4,6 +4,10 @@
 #[doc = include_str!("../README.md")]
 mod readme {}
 
+#[cfg(all(doctest, feature = "attributes"))]
+#[doc = include_str!("../docs/attributes.md")]
+mod attributes {}
+
 #[cfg(all(
     doctest,
     feature = "config",

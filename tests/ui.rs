@@ -105,3 +105,42 @@ fn our_snapshots_hold_only_our_message_and_the_underlined_source() {
         assert!(underline.chars().all(|mark| "| ^".contains(mark)), "{snapshot}");
     }
 }
+
+/// The compiler's errors for an example in `ui/beside`, in order.
+fn errors_beside(example: &str) -> Vec<String> {
+    let output = Command::new(env!("CARGO"))
+        .args(["check", "--profile=test", "--color=never", "--message-format=short"])
+        .args(["--example", example])
+        .current_dir(fixture().join("beside"))
+        .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("beside"))
+        .output()
+        .unwrap();
+    let output = String::from_utf8_lossy(&output.stderr);
+    let errors: Vec<_> =
+        output.lines().filter(|line| line.contains(": error")).map(Into::into).collect();
+    assert!(!errors.is_empty(), "{example}: {output}");
+    errors
+}
+
+#[test]
+fn an_attribute_that_must_not_come_first_is_named_as_the_cause() {
+    fs::copy(fixture().join("../../Cargo.lock"), fixture().join("beside/Cargo.lock")).unwrap();
+    for (example, cause) in [
+        ("tokio_main", "`#[tokio::main]`"),
+        ("tokio_test", "`#[tokio::main]`"),
+        ("cached", "`#[cached]`"),
+        ("rstest_argument", "`#[rstest]`"),
+        ("rstest_attempt", "`#[rstest]`"),
+        ("rstest_clone", "`#[rstest]`"),
+        ("rstest_fixture", "`#[rstest]`"),
+        ("wasm_bindgen", "`#[wasm_bindgen]`"),
+    ] {
+        let errors = errors_beside(example);
+        assert!(errors[0].contains(cause), "{example}: {errors:#?}");
+        assert!(errors[0].contains("put `#[retry]` first"), "{example}: {errors:#?}");
+    }
+    // `#[automock]` copies attributes to expressions, which the compiler refuses before ours runs.
+    let errors = errors_beside("automock");
+    let ours = errors.iter().find(|error| error.contains("`#[retry]`"));
+    assert!(ours.is_some_and(|error| error.contains("`#[automock]`")), "{errors:#?}");
+}

@@ -8,7 +8,8 @@ use crate::function::Function;
 use crate::options::{Fact, Key, Options};
 use crate::scan::Scan;
 use crate::tokens::{ours, ours_at, refill};
-use crate::variables::{Passed, Variable};
+use crate::variables::{Origin, Passed, Variable};
+use crate::{consumed, prepare};
 
 /// `self` cannot be bound anew, so a body that needs its own gets it under this name.
 const OWN_SELF: &str = "__self";
@@ -41,7 +42,10 @@ struct Setup {
 pub fn build(options: &Options, function: &mut Function) -> Attempt {
     let runtime = options.runtime();
     let private = quote_spanned!(ours()=> #runtime::__private);
-    let mut setup = Setup::default();
+    let closure = Ident::new("body", ours());
+    let checks = consumed::checks(options, function, &closure);
+    let mut setup = Setup { once: prepare::statements(options, function), ..Setup::default() };
+    setup.once.extend(checks.once);
     for (index, variable) in function.variables.iter().enumerate() {
         setup.variable(options, function, variable, index);
     }
@@ -100,7 +104,11 @@ pub fn build(options: &Options, function: &mut Function) -> Attempt {
         // Written out, so that a body that gives the wrong type is shown the declared one.
         let result = &function.result;
         let moves = options.get(Key::Isolate).map(|isolate| Token![move](ours_at(isolate.span)));
-        quote_spanned!(ours()=> #moves || -> #result #block)
+        let work = quote_spanned!(ours()=> #moves || -> #result #block);
+        match checks.of_closure {
+            Some(check) => quote_spanned!(ours()=> { let #closure = #work; #check #closure }),
+            None => work,
+        }
     };
     Attempt { once, watch, before: outside, work }
 }
@@ -138,13 +146,15 @@ impl Setup {
             quote_spanned!(ours()=> #clone.take())
         } else if !function.scan.mentions(name) {
             return;
-        } else if options.names(Key::Keep).contains(name) {
-            if function.is_async() && !variable.is_mutable_borrow() {
+        } else if options.names(Key::Keep).contains(name) && !variable.is_mutable_borrow() {
+            if function.is_async() {
                 self.make_mutable(function, variable, &cfgs);
                 self.inside.extend(quote_spanned!(ours()=> #cfgs #private::touch(&mut #name);));
             }
             return;
-        } else if !variable.reborrowable {
+        } else if !variable.reborrowable
+            || (mutability.is_some() && options.names(Key::Keep).contains(name))
+        {
             return;
         } else {
             match &variable.passed {
@@ -179,6 +189,7 @@ impl Setup {
         // In the signature where possible, since a new binding would be dropped out of order.
         let in_signature = variable.is_self()
             || (function.tail.is_none()
+                && variable.origin == Origin::Argument
                 && (function.item.signature.inputs.iter())
                     .any(|input| binding(&mut input.clone()).is_some_and(|(own, _)| own == *name)));
         match variable.mutability {

@@ -65,7 +65,11 @@ impl Call<'_> {
         let (options, at) = (self.options, self.at(key));
         let Some(closure) = options.get(key)?.async_closure() else {
             let function = self.callback(key)?;
-            let called = quote_spanned!(at=> #function(#(#arguments),*));
+            let mut called = quote_spanned!(at=> #function(#(#arguments),*));
+            if key.is(Fact::Watches) {
+                let returned = self.adapt(key, "Returned", &called);
+                called = quote_spanned!(at=> #returned.must_be_nothing());
+            }
             let is_scoped = options.any(Fact::Limits) && !key.is(Fact::CalledLast);
             return Some(if is_scoped {
                 quote_spanned!(at=> call.hook(|| #called))

@@ -60,7 +60,11 @@ pub fn with_error(error: &Error, options: TokenStream, item: &TokenStream) -> To
         }
         _ => None,
     });
+    let prepares =
+        options.iter().any(|token| matches!(token, TokenTree::Ident(key) if key == "prepare"));
     match (attempt, Item::parse(item.clone())) {
+        // The body is written for the prepared values, so it would add errors of its own.
+        (_, Ok(function)) if prepares => function.with_body(&error),
         // Without its attempt, the body would add errors of its own. The error fits any type.
         (Some(name), Ok(function)) if !Scan::of(&function.signature.inputs).mentions(&name) => {
             let body = function.block.stream();

@@ -5,16 +5,23 @@
 #![forbid(unsafe_code)]
 
 mod attempt;
+mod beside;
+mod bounds;
 mod call;
 mod callback;
 mod classify;
+mod consumed;
 mod expand;
 mod function;
 mod guard;
 mod item;
+mod made_once;
+mod moves;
 mod options;
 mod ownership;
+mod permanent;
 mod precedence;
+mod prepare;
 mod scan;
 mod schedule;
 mod steps;
@@ -48,12 +55,15 @@ pub fn derive_classify(input: proc_macro::TokenStream) -> proc_macro::TokenStrea
 
 fn rewrite(options: TokenStream, item: &TokenStream) -> TokenStream {
     try_rewrite(options.clone(), item.clone())
-        .unwrap_or_else(|error| expand::with_error(&error, options, item))
+        .unwrap_or_else(|error| expand::with_error(&beside::blame(error, item), options, item))
 }
 
 fn try_rewrite(options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
-    let function = Function::parse(precedence::make_visible(item))?;
+    let mut function = Function::parse(precedence::make_visible(item))?;
     let options: Options = syn::parse2(precedence::make_visible(options))?;
+    beside::check(&options, &function)?;
+    prepare::rebind(&options, &mut function)?;
     validate::check(&options, &function)?;
+    permanent::mark_only_failures(&options, &mut function);
     Ok(expand::retried(&options, function))
 }

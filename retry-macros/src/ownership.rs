@@ -5,9 +5,10 @@ use syn::{Error, Result};
 
 use crate::function::Function;
 use crate::options::{Key, Options, Setting};
-use crate::scan::{Place, Scan};
+use crate::scan::Scan;
 use crate::tokens::refuse;
 use crate::variables::{Origin, Variable};
+use crate::{bounds, made_once};
 
 /// Checks the names in `clone`, `keep` and `attempt`.
 pub fn check_names(options: &Options, function: &Function) -> Result<()> {
@@ -67,7 +68,10 @@ pub fn check_shadows(options: &Options, function: &Function) -> Result<()> {
 pub fn check_reuse(options: &Options, function: &Function) -> Result<()> {
     if let Some(keep) = options.get(Key::Keep) {
         // It has wrapped the body in a `move` block, which would copy what should be kept.
-        if function.scan.any(|place| place.is("__tracing_attr_span")) {
+        let is_copied = |name| !function.variable(name).is_some_and(Variable::is_mutable_borrow);
+        if options.names(Key::Keep).iter().any(is_copied)
+            && function.scan.any(|place| place.is("__tracing_attr_span"))
+        {
             let message = "`#[instrument]` would hand each attempt a copy of what `keep` names; put `#[retry]` above it";
             return keep.refuse(message);
         }
@@ -76,7 +80,8 @@ pub fn check_reuse(options: &Options, function: &Function) -> Result<()> {
         if options.names(Key::Clone).contains(&variable.name) {
             cloned(variable, function)?;
         } else if !options.names(Key::Keep).contains(&variable.name) {
-            made_once(variable, function)?;
+            made_once::check(variable, function)?;
+            moved_on(variable, function)?;
             changed(variable, function)?;
         }
     }
@@ -97,35 +102,25 @@ fn cloned(variable: &Variable, function: &Function) -> Result<()> {
     }
 }
 
-/// Work that was started outside the attempt cannot be repeated by it.
-fn made_once(variable: &Variable, function: &Function) -> Result<()> {
-    let (name, body) = (variable.name.to_string(), &function.scan);
-    if variable.origin == Origin::Argument
-        && function.tail.is_none()
-        && !body.any(|place| place.awaits(&name))
-    {
+/// A reader that one attempt leaves half way would give the next only the rest.
+fn moved_on(variable: &Variable, function: &Function) -> Result<()> {
+    let (name, generics) = (&variable.name, &function.item.signature.generics);
+    let has_a_position = || match &variable.written {
+        Some(written) => bounds::has_a_position(written, generics),
+        None => {
+            generics.where_clause.is_some()
+                && bounds::has_a_position(&syn::parse_quote!(Self), generics)
+        }
+    };
+    if !variable.is_mutable_borrow() || !has_a_position() || !function.scan.mentions(name) {
         return Ok(());
     }
-    // Any other use could be a new binding of the name.
-    let only_awaited = !body.any(|place| place.is_whole(&name));
-    let is_the_result = function.tail.is_some() && body.is_only(&name);
-    let is_tried = |place: &Place| place.is_whole(&name) && place.precedes('?');
-    let only_tried = variable.origin != Origin::Argument
-        && !body.any(|place| place.is_whole(&name) && !is_tried(place));
-    let used = body.find(|place| {
-        (only_awaited && place.awaits(&name))
-            || (only_tried && is_tried(place))
-            || (is_the_result && place.is(&name))
-    });
-    let Some(used) = used else { return Ok(()) };
-    let advice = if function.tail.is_some() {
-        "make it inside the `async` block"
-    } else {
-        "take a closure that makes the future, and call it here"
-    };
-    let message =
-        format!("`{name}` is made once, so another attempt could not repeat it; {advice}");
-    Err(Error::new(used, message))
+    refuse(
+        name,
+        format!(
+            "the next attempt would find `{name}` wherever this one left it; add `keep({name})` if the body rewinds or resumes, or else retry a function that takes the whole data"
+        ),
+    )
 }
 
 fn changed(variable: &Variable, function: &Function) -> Result<()> {

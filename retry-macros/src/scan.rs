@@ -83,6 +83,18 @@ impl Place<'_> {
         is_word(Some(self.token), word)
     }
 
+    pub fn word(&self) -> Option<&str> {
+        self.token.word()
+    }
+
+    pub fn span(&self) -> Span {
+        self.token.tree.span()
+    }
+
+    pub fn follows(&self, mark: char) -> bool {
+        is_punct(self.before(0), mark)
+    }
+
     pub fn precedes(&self, mark: char) -> bool {
         is_punct(self.after(0), mark)
     }
@@ -172,6 +184,15 @@ impl Scan {
     pub fn mentions(&self, variable: &Ident) -> bool {
         let name = variable.to_string();
         self.any(|place| place.is_variable(&name) || place.formats(&name))
+    }
+
+    pub fn words(&self) -> Vec<String> {
+        let mut words = Vec::new();
+        self.find(|place| {
+            words.extend(place.word().map(str::to_owned));
+            false
+        });
+        words
     }
 
     /// Whether there is nothing but `word`.

@@ -23,11 +23,12 @@ const OPTIONS: &[&str] = &[
     "breaker = self.breaker, budget = BUDGET, bulkhead = SLOTS, crate = ::renamed",
     r#"isolate, bulkhead = SLOTS, timeout = "1s", clone(x), attempt = a"#,
     r#"hedge = "5ms", clone(n)"#,
+    "prepare(x = x.into(), n = f(n)?), clone(x)",
     "keep(x), sleep = nap, seed = 7",
 ];
 
 const ITEMS: &[&str] = &[
-    "pub fn f(x: Vec<u8>, #[cfg(unix)] _: u8) -> io::Result<u8> { #![allow(unused)] g(x, a)? }",
+    "pub fn f(x: Vec<u8>, #[cfg(unix)] _: u8) -> io::Result<u8> { #![allow(unused)] g(x, a.permanent(h())?)? }",
     r#"async fn f<'a, T>(&self, n: u8, x: &'a T) -> Result<&'a (impl A<B = C> + D), E> { h("{x}").await }"#,
     "unsafe fn f(&mut self, (x, [y, ..]): (&mut u8, [u8; 2]), z: Option<&mut dyn W>) -> Option<u8> {
         use a::b; fn g(x: u8) {} let this = self; w(x, z, a.remaining())

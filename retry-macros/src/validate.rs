@@ -29,6 +29,11 @@ pub fn check(options: &Options, function: &Function) -> Result<()> {
 
 fn async_hook(setting: &Setting, function: &Function) -> Result<()> {
     let key = setting.key;
+    if let Some(Expr::Closure(closure)) = setting.expression().filter(|_| key.is(Fact::Hook)) {
+        if closure.asyncness.is_none() && matches!(*closure.body, Expr::Async(_)) {
+            return setting.refuse(format!("nothing would await this block; write `async` before the closure, as in `{key} = async |..| {{ .. }}`"));
+        }
+    }
     let Some(closure) = setting.async_closure().filter(|_| key.is(Fact::Hook)) else {
         return Ok(());
     };

@@ -16,6 +16,8 @@ pub struct Variable {
     pub mutability: Option<Token![mut]>,
     pub cfgs: Vec<Attribute>,
     pub passed: Passed,
+    /// Its type, where the signature or a `let` gives one. `self` has none.
+    pub written: Option<Type>,
     /// Whether each attempt can get a shorter `&mut`: not if the result may borrow from it,
     /// unless the binding is `mut`, and so must start afresh.
     pub reborrowable: bool,
@@ -25,10 +27,18 @@ pub struct Variable {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Origin {
     Argument,
+    /// An argument that `prepare` binds anew.
+    Prepared,
     /// A `let` before the final `async` block.
     Local,
     /// Such a `let`, that gives an argument's name to another value.
     Impostor,
+}
+
+impl Origin {
+    pub fn is_local(self) -> bool {
+        matches!(self, Self::Local | Self::Impostor)
+    }
 }
 
 #[derive(Clone)]
@@ -81,6 +91,7 @@ pub fn collect(signature: &Signature, tail: Option<&Tail>, result: &Scan) -> Vec
                     receiver.self_token.into(),
                     receiver.mutability,
                     passing,
+                    None,
                     &receiver.attrs,
                 );
             }
@@ -109,11 +120,9 @@ impl Collector<'_> {
     fn pattern(&mut self, pattern: &Pat, written: Option<&Type>, attributes: &[Attribute]) {
         let parts: Vec<&Pat> = match (pattern, written.map(bare)) {
             (Pat::Ident(binding), _) => {
-                let passing = match (binding.by_ref, binding.mutability, written) {
-                    (None, _, Some(written)) => passing(written),
-                    _ => (Passed::ByValue, None),
-                };
-                self.add(binding.ident.clone(), binding.mutability, passing, attributes);
+                let written = written.filter(|_| binding.by_ref.is_none()).map(bare);
+                let passing = written.map_or((Passed::ByValue, None), passing);
+                self.add(binding.ident.clone(), binding.mutability, passing, written, attributes);
                 binding.subpat.iter().map(|(_, inner)| &**inner).collect()
             }
             (Pat::Type(typed), _) => return self.pattern(&typed.pat, Some(&typed.ty), attributes),
@@ -181,6 +190,7 @@ impl Collector<'_> {
         name: Ident,
         mutability: Option<Token![mut]>,
         (passed, lifetime): (Passed, Option<&Lifetime>),
+        written: Option<&Type>,
         attributes: &[Attribute],
     ) {
         let cfgs: Vec<_> = attributes
@@ -193,6 +203,7 @@ impl Collector<'_> {
             mutability,
             cfgs,
             passed,
+            written: written.cloned(),
             reborrowable: false,
             origin: Origin::Argument,
         };

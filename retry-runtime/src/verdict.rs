@@ -76,7 +76,8 @@ impl From<bool> for Verdict {
 /// What a classifier may return: `bool` or [`Verdict`].
 #[diagnostic::on_unimplemented(
     message = "a classifier must return `bool` or `Verdict`, not `{Self}`",
-    label = "return `true` to retry"
+    label = "return `true` to retry",
+    note = "to await a future in the attribute, write `when = async |error| decide(error).await`"
 )]
 pub trait IntoVerdict {
     /// The verdict that this stands for.

@@ -27,7 +27,7 @@ both! {
 
     fn a_mutable_borrow_can_be_handed_to_a_generic_function() {
         either! {
-            #[retry]
+            #[retry(keep(plain, object, optional))]
             fn run(
                 work: &Flaky,
                 plain: &mut impl Write,

@@ -138,3 +138,16 @@ fn time_limits_and_hedges_work_inside_the_tail() {
     }
     assert_eq!(spawn(run("try".into())).unwrap(), "try2");
 }
+
+#[test]
+fn a_result_from_before_the_tail_may_stand_beside_work_that_is_repeated() {
+    #[retry]
+    fn run(work: Flaky, text: &str) -> impl Future<Output = Counted> + use<> {
+        let base = text.parse::<u32>().map_err(|_| Failed(0));
+        async move {
+            let attempt = work.call_async().await?;
+            base.map(|base| base + attempt)
+        }
+    }
+    assert_eq!(spawn(run(third_time(), "10")), Ok(13));
+}

@@ -95,3 +95,17 @@ both! {
         assert_eq!(done!(run(&Flaky::failing(9), "old".into())).unwrap(), "old3");
     }
 }
+
+#[test]
+fn a_hook_may_diverge_or_leave_its_output_to_be_inferred() {
+    fn send<Reply: Default>(sent: &mut u32) -> Reply {
+        *sent += 1;
+        Reply::default()
+    }
+    #[retry(base = "0s", on_retry = |_| send(sent), on_give_up = |_| unreachable!())]
+    fn run(work: &Flaky, sent: &mut u32) -> Counted {
+        work.call()
+    }
+    let mut sent = 0;
+    assert_eq!((run(&Flaky::failing(2), &mut sent), sent), (Ok(3), 2));
+}

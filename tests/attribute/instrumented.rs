@@ -22,7 +22,7 @@ both! {
     fn below_instrument_borrowed_and_cloned_arguments_work() {
         either! {
             #[instrument(skip(work), err)]
-            #[retry(clone(owned))]
+            #[retry(clone(owned), keep(log))]
             fn run(work: &Flaky, log: &mut Vec<String>, owned: String) -> Counted {
                 log.push(owned);
                 work.call()

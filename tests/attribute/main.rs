@@ -7,6 +7,7 @@
 
 mod arguments;
 mod async_traits;
+mod consuming;
 mod control_flow;
 mod drop_order;
 mod future_size;
@@ -17,6 +18,8 @@ mod hygiene;
 mod instrumented;
 mod options;
 mod ownership;
+mod permanent;
+mod prepare;
 mod receivers;
 mod return_types;
 mod send;

@@ -62,6 +62,14 @@ impl Options {
         }
     }
 
+    /// The arguments in `prepare`, with their new values.
+    pub fn prepared(&self) -> &[(Ident, Expr)] {
+        match self.get(Key::Prepare) {
+            Some(Setting { value: Value::Bindings(bindings), .. }) => bindings,
+            _ => &[],
+        }
+    }
+
     pub fn expression(&self, key: Key) -> Option<&Expr> {
         self.get(key)?.expression()
     }

@@ -23,6 +23,7 @@ pub enum Value {
     Literal(Literal, TokenStream),
     Expression(Box<Expr>),
     Names(Vec<Ident>),
+    Bindings(Vec<(Ident, Expr)>),
     Path(syn::Path),
     /// The key stands alone.
     Flag,
@@ -82,6 +83,7 @@ fn value(key: Key, span: Span, input: ParseStream) -> Result<Value> {
         Takes::Nothing if ends() => Value::Flag,
         Takes::Nothing => Err(Error::new(span, format!("`{key}` takes no value; write it alone")))?,
         Takes::Variables => Value::Names(list(input, Ident::parse_any).ok_or_else(misshapen)?),
+        Takes::Bindings => Value::Bindings(list(input, binding).ok_or_else(misshapen)?),
         _ if input.parse::<Option<Token![=]>>()?.is_none() || ends() => Err(misshapen())?,
         Takes::Name if input.peek(syn::LitInt) => {
             Err(Error::new(span, "`attempt` names a variable; to set the count, write `attempts`"))?
@@ -100,6 +102,12 @@ fn value(key: Key, span: Span, input: ParseStream) -> Result<Value> {
             }
         }
     })
+}
+
+fn binding(input: ParseStream) -> Result<(Ident, Expr)> {
+    let name = Ident::parse_any(input)?;
+    input.parse::<Token![=]>()?;
+    Ok((name, input.parse()?))
 }
 
 /// One or more items in parentheses.

@@ -26,6 +26,8 @@ pub enum Takes {
     Name,
     /// Arguments of the function, in parentheses.
     Variables,
+    /// Arguments of the function, each with a new value, in parentheses.
+    Bindings,
     Path,
     /// The option is a flag.
     Nothing,
@@ -49,6 +51,8 @@ pub enum Fact {
     SetsPolicy,
     /// The loop calls it.
     Hook,
+    /// It is told of an event, and returns nothing.
+    Watches,
     /// It runs at most once, after the last attempt, so it may consume an argument.
     CalledLast,
 }
@@ -102,6 +106,7 @@ options! {
     Deadline "deadline" r#" = "2s""#, PositiveDuration, [Limits, LimitsTime, MayAbort, NeedsStd];
     Detached "detached" "", Nothing, [Limits, NeedsStd];
     Attempt "attempt" " = a", Name, [];
+    Prepare "prepare" "(id = id.into())", Bindings, [];
     Clone "clone" "(request)", Variables, [];
     Keep "keep" "(cursor)", Variables, [];
     Breaker "breaker" " = BREAKER", Guard("Breaker"), [Limits, MayAbort, NeedsStd, NeedsError];
@@ -110,9 +115,9 @@ options! {
     RateLimit "rate_limit" " = QUOTA", Guard("RateLimit"), [Limits, MayAbort, NeedsStd, NeedsError];
     Isolate "isolate" "", Nothing, [Overlaps, NeedsError];
     Hedge "hedge" r#" = "50ms""#, PositiveDuration, [Limits, Overlaps, NeedsStd];
-    OnRetry "on_retry" " = |event| log(event.wait())", Function, [Hook];
-    OnRetryOk "on_retry_ok" " = |event, value| log(value)", Function, [Hook];
-    OnGiveUp "on_give_up" " = |event| log(event.reason())", Function, [Hook, CalledLast];
+    OnRetry "on_retry" " = |event| log(event.wait())", Function, [Hook, Watches];
+    OnRetryOk "on_retry_ok" " = |event, value| log(value)", Function, [Hook, Watches];
+    OnGiveUp "on_give_up" " = |event| log(event.reason())", Function, [Hook, Watches, CalledLast];
     Fallback "fallback" " = |_| Ok(cached)", Function, [Hook, CalledLast, NeedsError];
     MapAbort "map_abort" " = Error::Aborted", Function, [Limits, NeedsStd, NeedsError];
     Name "name" r#" = "inventory""#, Text, [];

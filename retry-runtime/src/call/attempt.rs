@@ -66,6 +66,9 @@ impl Attempt {
     /// Returns `error` unchanged, and ends the call if this attempt fails.
     ///
     /// The failure counts as [`Final`](crate::Verdict::Final). An outer retry does not see the mark.
+    ///
+    /// Under the attribute, `a.permanent(result)?` marks the attempt only if `result` is a failure.
+    /// Anywhere else it marks whatever it is given, so write `result.map_err(|e| a.permanent(e))`.
     #[must_use = "return the error; this only marks the attempt"]
     pub fn permanent<E>(&self, error: E) -> E {
         self.permanent.store(true, Relaxed);

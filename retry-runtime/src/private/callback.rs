@@ -13,11 +13,11 @@ macro_rules! signatures {
         signatures! {
             when<V>: $Fn(&R::Error) -> V;
             when_ok<V>: $Fn(&R::Value) -> V;
-            on_retry<>: $Fn(&RetryEvent<'_, R::Error>);
-            on_retry_ok<>: $Fn(&RetryEvent<'_, R::Error>, &R::Value);
+            on_retry<O>: $Fn(&RetryEvent<'_, R::Error>) -> O;
+            on_retry_ok<O>: $Fn(&RetryEvent<'_, R::Error>, &R::Value) -> O;
             map_abort<>: $Fn(Aborted) -> R::Error;
             sleep<W>: $Fn(Duration) -> W;
-            on_give_up<>: FnOnce(&GiveUpEvent<'_, R::Error>);
+            on_give_up<O>: FnOnce(&GiveUpEvent<'_, R::Error>) -> O;
             fallback<>: FnOnce(R::Error) -> R;
         }
     };
@@ -38,6 +38,30 @@ pub mod fresh {
 /// For a function that is evaluated once and kept for the call.
 pub mod kept {
     signatures!(FnMut);
+}
+
+/// What a hook may return. The output is a parameter, so that the one impl can still infer it.
+#[diagnostic::on_unimplemented(
+    message = "a hook must return nothing, not `{Output}`; to await a future, write `async` before the closure, as in `async |_| refresh().await`",
+    label = "nothing would await or use what this returns"
+)]
+pub trait HookOutput<Output> {}
+
+#[diagnostic::do_not_recommend]
+impl HookOutput<()> for () {}
+
+/// What a hook returned.
+pub struct Returned<Output>(pub Output);
+
+impl<Output> Returned<Output> {
+    /// The compiler's own advice would be a `;`, which leaves a future unrun. As a method's, this
+    /// bound is checked only once the output is known.
+    #[inline]
+    pub fn must_be_nothing(self)
+    where
+        (): HookOutput<Output>,
+    {
+    }
 }
 
 /// Hands a value on once `Self` is known. See [`shape`](crate::outcome::shape) for why.

@@ -4,6 +4,7 @@ pub(crate) mod callback;
 mod capture;
 #[cfg(feature = "std")]
 mod limits;
+mod marking;
 
 pub use core::clone::Clone;
 pub use core::ops::ControlFlow::{Break, Continue};
@@ -11,8 +12,9 @@ pub use core::option::Option::{None, Some};
 pub use core::result::Result::{Err, Ok};
 pub use core::time::Duration;
 
-pub use self::callback::{async_sleep, fresh, kept};
+pub use self::callback::{Returned, async_sleep, fresh, kept};
 pub use self::capture::{Owned, pin_output, touch};
+pub use self::marking::MarkError;
 pub use crate::call::steps::{Call, unless_final};
 pub use crate::call::supervisor::{Started, Unguarded};
 pub use crate::outcome::{Shape, needs_error, shape};

@@ -59,6 +59,22 @@ pub mod functions {
         thread, work,
     };
 
+    #[retry(prepare(text = text.into()), attempt = a)]
+    pub fn prepared(text: impl Into<String>) -> io::Result<u32> {
+        Ok(a.permanent(work(&text))?.saturating_add(1))
+    }
+
+    #[retry(prepare(items = items.into_iter()), keep(items))]
+    pub fn prepared_and_kept(mut items: Vec<u32>) -> Option<u32> {
+        items.next()
+    }
+
+    #[retry]
+    pub fn passes_on_a_copy(pause: Duration) -> Option<Duration> {
+        thread::sleep(pause);
+        Some(pause)
+    }
+
     #[rustfmt::skip]
     #[retry]
     pub fn one_line() -> io::Result<u32> { work("7") }
