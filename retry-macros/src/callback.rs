@@ -44,9 +44,11 @@ impl Call<'_> {
 
     /// The verdict of the error's `Classify`, if an option asks for that.
     fn classified(&self, error: &Ident) -> Option<TokenStream> {
-        let at = ours_at(self.options.get(Key::Idempotent)?.span);
+        let asks = self.options.get(Key::Idempotent).or(self.options.get(Key::Via))?;
+        let at = ours_at(asks.span);
         let (runtime, error) = (self.options.runtime_at(at), Ident::new(&error.to_string(), at));
-        Some(quote_spanned!(at=> #runtime::classify::idempotent::error(#error)))
+        let form = (asks.key == Key::Idempotent).then(|| quote_spanned!(at=> idempotent::));
+        Some(quote_spanned!(at=> #runtime::classify::#form error(#error)))
     }
 
     fn verdict(&mut self, key: Key, argument: &Ident) -> Option<TokenStream> {

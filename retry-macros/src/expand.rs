@@ -89,8 +89,8 @@ impl Call<'_> {
             self.values.extend(quote_spanned!(ours()=> #check;));
         }
 
+        let guards = self.guards().map(|guards| self.set_up(guards));
         let (plan, bind_plan) = self.plan();
-        let guards = self.guards();
         let random = if let Some(seed) =
             self.value(Key::Seed, &quote_spanned!(ours()=> ::core::primitive::u64))
         {
@@ -176,6 +176,10 @@ impl Call<'_> {
                     quote_spanned!(ours()=> #runtime::IntoDeadline::into_deadline(#value))
                 }
                 Key::Detached => quote_spanned!(ours()=> #private::Detached),
+                Key::Via => {
+                    let held = self.guard(setting);
+                    self.adapt(Key::Via, "via", &held)
+                }
                 key if key.guard().is_some() => self.guard(setting),
                 _ => continue,
             };

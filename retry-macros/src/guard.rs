@@ -8,6 +8,7 @@ use crate::call::Call;
 use crate::options::{Fact, Key, Setting};
 use crate::scan::Scan;
 use crate::schedule::is_constant;
+use crate::tokens::ours;
 use crate::variables::{Passed, Variable};
 
 impl Call<'_> {
@@ -39,6 +40,24 @@ impl Call<'_> {
             },
             &local,
         )
+    }
+
+    /// With `via`, tells the dependency the key, and binds what it decides to `setup`.
+    pub fn set_up(&mut self, guards: TokenStream) -> TokenStream {
+        if self.options.has(Key::Via) {
+            let (private, wants_hedge) = (&self.private, self.options.learnt_hedge().is_some());
+            let set_key = self.options.expression(Key::Keyed).map(|key| {
+                let arguments = quote_spanned!(self.at(Key::Keyed)=> &mut #guards, &(#key));
+                self.adapt(Key::Keyed, "set_key", &arguments)
+            });
+            let set_key = set_key.into_iter();
+            self.values.extend(quote_spanned! {ours()=>
+                let mut #guards = #guards;
+                #(#set_key;)*
+                let setup = #private::set_up(&mut #guards, #wants_hedge);
+            });
+        }
+        guards
     }
 
     /// A borrow of `place`, and whether a function returned it. The borrow checker refuses any

@@ -54,6 +54,7 @@ pub fn policy(options: &Options, function: &Function) -> (TokenStream, Known) {
             let runtime = options.runtime_at(at);
             quote_spanned!(at=> (*#runtime::__private::as_policy(&(#given))))
         }
+        _ if options.has(Key::Via) => quote_spanned!(ours()=> setup.policy),
         (None, Some(base)) => {
             let base = value(options, base);
             quote_spanned!(ours()=> #runtime::Policy::from_base(#base))
@@ -61,6 +62,7 @@ pub fn policy(options: &Options, function: &Function) -> (TokenStream, Known) {
         (None, None) => quote_spanned!(ours()=> #runtime::Policy::DEFAULT),
     };
     let mut when = match given {
+        None if options.has(Key::Via) => Known::OncePerCall,
         None => Known::AtCompileTime,
         Some(Setting { value: Value::Expression(place), .. }) if stays_put(place, function) => {
             Known::AnyTime
@@ -70,7 +72,7 @@ pub fn policy(options: &Options, function: &Function) -> (TokenStream, Known) {
     for setting in options.each(Fact::SetsPolicy) {
         when = when.max(known(setting));
         let (method, argument) = match &setting.value {
-            _ if setting.key == Key::Base && given.is_none() => continue,
+            _ if setting.key == Key::Base && given.is_none() && !options.has(Key::Via) => continue,
             Value::Literal(Literal::Unlimited, _) => ("unlimited_attempts".to_owned(), None),
             Value::Literal(Literal::Word(word), _) if setting.key == Key::Backoff => {
                 (format!("{word}_backoff"), None)

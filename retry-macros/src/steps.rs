@@ -12,7 +12,10 @@ impl Call<'_> {
     /// The statement that sets up a hedged call.
     pub fn race(&mut self, watch: &TokenStream) -> Option<TokenStream> {
         let private = self.private.clone();
-        let delay = self.value(Key::Hedge, &quote_spanned!(ours()=> #private::Duration))?;
+        let delay = match self.options.learnt_hedge() {
+            Some(_) => quote_spanned!(ours()=> setup.hedge),
+            None => self.value(Key::Hedge, &quote_spanned!(ours()=> #private::Duration))?,
+        };
         let kept = if self.awaits_hooks() {
             quote_spanned!(ours()=> ::core::option::Option<_>)
         } else {

@@ -13,6 +13,7 @@ use crate::variables::Passed;
 pub fn check(options: &Options, function: &Function) -> Result<()> {
     signature(options, function)?;
     schedule(options)?;
+    dependency(options)?;
     for setting in options.all() {
         unquoted_word(setting, function)?;
         guard(setting)?;
@@ -87,6 +88,18 @@ fn schedule(options: &Options) -> Result<()> {
     let Some(Conflict { setting: name, message }) = schedule.conflict() else { return Ok(()) };
     let setting = options.all().iter().find(|setting| setting.key.name() == name);
     setting.map_or(Ok(()), |setting| setting.refuse(message))
+}
+
+fn dependency(options: &Options) -> Result<()> {
+    if options.has(Key::Via) {
+        return Ok(());
+    }
+    if let Some(key) = options.get(Key::Keyed) {
+        return key.refuse("`key` keeps separate state in a `Dependency`; add `via = DEPENDENCY`");
+    }
+    options.learnt_hedge().map_or(Ok(()), |hedge| {
+        hedge.refuse(r#"only a `Dependency` learns the delay; add `via = DEPENDENCY`, or write `hedge = "50ms"`"#)
+    })
 }
 
 fn unquoted_word(setting: &Setting, function: &Function) -> Result<()> {

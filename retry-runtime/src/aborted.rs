@@ -52,6 +52,27 @@ pub enum Aborted {
         /// Whether any attempt of the call had started.
         started: bool,
     },
+    /// A `Dependency` has found that the other side is down.
+    Down {
+        /// How long until it will look again, at most.
+        retry_after: Duration,
+        /// Whether any attempt of the call had started.
+        started: bool,
+    },
+    /// A `Dependency` has as many calls in flight as the other side can serve in time.
+    Overloaded {
+        /// About how long those calls will take.
+        retry_after: Duration,
+        /// Whether any attempt of the call had started.
+        started: bool,
+    },
+    /// The other side has asked a `Dependency` for less, and the call's turn would come too late.
+    Throttled {
+        /// How long until that turn.
+        retry_after: Duration,
+        /// Whether any attempt of the call had started.
+        started: bool,
+    },
 }
 
 impl Aborted {
@@ -61,6 +82,9 @@ impl Aborted {
         let (Self::Timeout { started }
         | Self::Deadline { started }
         | Self::Open { started, .. }
+        | Self::Down { started, .. }
+        | Self::Overloaded { started, .. }
+        | Self::Throttled { started, .. }
         | Self::Full { started }
         | Self::RateLimited { started, .. }
         | Self::NoThread { started }) = *self;
@@ -75,6 +99,18 @@ impl fmt::Display for Aborted {
             Self::Deadline { .. } => f.write_str("the call's deadline passed"),
             Self::Open { retry_after, .. } => {
                 write!(f, "the circuit breaker is open; try again in {retry_after:.1?}")
+            }
+            Self::Down { retry_after, .. } => {
+                write!(f, "the dependency is down; try again in {retry_after:.1?}")
+            }
+            Self::Overloaded { retry_after, .. } => {
+                write!(f, "the dependency is overloaded; try again in {retry_after:.1?}")
+            }
+            Self::Throttled { retry_after, .. } => {
+                write!(
+                    f,
+                    "the dependency has asked for fewer calls; try again in {retry_after:.1?}"
+                )
             }
             Self::Full { .. } => f.write_str("the bulkhead is full"),
             Self::RateLimited { retry_after, .. } => {

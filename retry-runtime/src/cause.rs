@@ -84,6 +84,8 @@ impl From<Aborted> for Cause {
             Aborted::Full { .. } => Self::BulkheadFull,
             Aborted::RateLimited { .. } => Self::RateLimited,
             Aborted::NoThread { .. } => Self::Resources,
+            Aborted::Down { .. } | Aborted::Overloaded { .. } => Self::Unavailable,
+            Aborted::Throttled { .. } => Self::Throttled,
         }
     }
 }

@@ -20,6 +20,8 @@ mod closure;
 #[cfg(feature = "serde")]
 pub mod config;
 #[cfg(feature = "std")]
+mod dependency;
+#[cfg(feature = "std")]
 mod guard;
 mod invalid;
 mod nanos;
@@ -46,6 +48,8 @@ pub use cause::Cause;
 pub use classify::Classify;
 #[cfg(feature = "std")]
 pub use closure::builder::Retry;
+#[cfg(feature = "std")]
+pub use dependency::{Counts, Dependency, DependencySettings, DependencyStatus, KeyStatus};
 #[cfg(feature = "std")]
 pub use guard::{
     breaker::{Breaker, BreakerState, Transition},

@@ -40,3 +40,11 @@ pub(crate) type Time = Nanos;
 pub(crate) const fn after(time: Time, span: Nanos) -> Time {
     min(time.saturating_add(span), NEVER - 1)
 }
+
+/// `span` as a multiple of `whole`.
+#[cfg(feature = "std")]
+#[inline]
+#[expect(clippy::cast_precision_loss, reason = "only spans of over 104 days lose digits")]
+pub(crate) fn ratio(span: Nanos, whole: Nanos) -> f64 {
+    span as f64 / whole as f64
+}

@@ -30,6 +30,12 @@ pub enum Reason {
     Interrupted,
     /// The system had no thread for the timer, or for an isolated attempt.
     NoThread,
+    /// A `Dependency` has found that the other side is down.
+    Down,
+    /// A `Dependency` has as many calls in flight as the other side can serve in time.
+    Overloaded,
+    /// The other side has asked a `Dependency` for less.
+    Throttled,
 }
 
 impl Reason {
@@ -48,6 +54,9 @@ impl Reason {
             Self::RateLimit => "rate_limit",
             Self::Interrupted => "interrupted",
             Self::NoThread => "no_thread",
+            Self::Down => "down",
+            Self::Overloaded => "overloaded",
+            Self::Throttled => "throttled",
         }
     }
 
@@ -60,6 +69,9 @@ impl Reason {
             Aborted::Full { .. } => Some(Self::BulkheadFull),
             Aborted::RateLimited { .. } => Some(Self::RateLimit),
             Aborted::NoThread { .. } => Some(Self::NoThread),
+            Aborted::Down { .. } => Some(Self::Down),
+            Aborted::Overloaded { .. } => Some(Self::Overloaded),
+            Aborted::Throttled { .. } => Some(Self::Throttled),
         }
     }
 }

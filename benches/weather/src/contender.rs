@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::clock::on_virtual_time;
 use crate::world::{self, Client, Score, Weather, World};
-use crate::{ours, peers};
+use crate::{by_hand, peers};
 
 #[derive(Clone, Copy)]
 pub struct Contender {
@@ -13,7 +13,8 @@ pub struct Contender {
 }
 
 pub const BACKON: Contender = Contender { name: "backon", process: peers::backon };
-pub const BY_HAND: Contender = Contender { name: "Guards set by hand", process: ours::by_hand };
+pub const BY_HAND: Contender = Contender { name: "Guards set by hand", process: by_hand::by_hand };
+pub const VIA: Contender = Contender { name: "Dependency", process: world::via_dependency };
 pub const FAILSAFE: Contender =
     Contender { name: "backon and failsafe", process: peers::backon_and_failsafe };
 
@@ -24,6 +25,7 @@ pub const ALL: &[Contender] = &[
     Contender { name: "seatbelt, retry and breaker", process: peers::seatbelt },
     Contender { name: "tower-resilience, AIMD and retry", process: peers::tower_resilience },
     BY_HAND,
+    VIA,
 ];
 
 impl Contender {

@@ -1,8 +1,8 @@
 //! How many calls does each library get served when the server misbehaves?
 
+mod by_hand;
 mod clock;
 mod contender;
-mod ours;
 mod peers;
 mod picture;
 #[path = "../../../examples/herd/progress.rs"]
@@ -15,7 +15,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::{env, fs};
 
-use contender::{BACKON, BY_HAND, FAILSAFE};
+use contender::{BACKON, VIA, FAILSAFE};
 use world::Weather;
 
 const USAGE: &str = "usage: weather [COMMAND]
@@ -38,10 +38,10 @@ fn run(arguments: &[&str]) -> Result<(), Box<dyn Error>> {
         _ => Err("seeds are two whole numbers, the lesser first"),
     };
     match *arguments {
-        [] | ["standard"] => tables::standard(100..105, BY_HAND),
-        ["standard", first, end] => tables::standard(seeds(first, end)?, BY_HAND),
-        ["drawn"] => tables::drawn(100..120, BY_HAND),
-        ["drawn", first, end] => tables::drawn(seeds(first, end)?, BY_HAND),
+        [] | ["standard"] => tables::standard(100..105, VIA),
+        ["standard", first, end] => tables::standard(seeds(first, end)?, VIA),
+        ["drawn"] => tables::drawn(100..120, VIA),
+        ["drawn", first, end] => tables::drawn(seeds(first, end)?, VIA),
         ["draw", folder] => draw(Path::new(folder))?,
         _ => return Err(USAGE.into()),
     }
@@ -49,7 +49,7 @@ fn run(arguments: &[&str]) -> Result<(), Box<dyn Error>> {
 }
 
 fn draw(folder: &Path) -> Result<(), Box<dyn Error>> {
-    let shown = [BACKON, FAILSAFE, BY_HAND];
+    let shown = [BACKON, FAILSAFE, VIA];
     fs::create_dir_all(folder)?;
     let mut progress = progress::Progress::of(tables::PROCESSES.len() * Weather::ALL.len());
     for processes in tables::PROCESSES {

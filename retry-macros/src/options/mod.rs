@@ -74,6 +74,11 @@ impl Options {
         self.get(key)?.expression()
     }
 
+    /// A `hedge` that names no delay.
+    pub fn learnt_hedge(&self) -> Option<&Setting> {
+        self.get(Key::Hedge).filter(|hedge| matches!(hedge.value, Value::Flag))
+    }
+
     /// The path of the runtime crate.
     pub fn runtime(&self) -> TokenStream {
         self.runtime_at(ours())

@@ -81,6 +81,8 @@ fn value(key: Key, span: Span, input: ParseStream) -> Result<Value> {
     let ends = || input.is_empty() || input.peek(Token![,]);
     Ok(match key.row().takes {
         Takes::Nothing if ends() => Value::Flag,
+        // Its delay is then learnt.
+        _ if key == Key::Hedge && ends() => Value::Flag,
         Takes::Nothing => Err(Error::new(span, format!("`{key}` takes no value; write it alone")))?,
         Takes::Variables => Value::Names(list(input, Ident::parse_any).ok_or_else(misshapen)?),
         Takes::Bindings => Value::Bindings(list(input, binding).ok_or_else(misshapen)?),

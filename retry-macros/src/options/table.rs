@@ -113,6 +113,8 @@ options! {
     Budget "budget" " = BUDGET", Guard("Budget"), [Limits, NeedsStd];
     Bulkhead "bulkhead" " = SLOTS", Guard("Bulkhead"), [Limits, MayAbort, NeedsStd, NeedsError];
     RateLimit "rate_limit" " = QUOTA", Guard("RateLimit"), [Limits, MayAbort, NeedsStd, NeedsError];
+    Via "via" " = INVENTORY", Guard("Dependency"), [Limits, LimitsTime, MayAbort, NeedsStd, NeedsError];
+    Keyed "key" " = host", Text, [];
     Isolate "isolate" "", Nothing, [Overlaps, NeedsError];
     Hedge "hedge" r#" = "50ms""#, PositiveDuration, [Limits, Overlaps, NeedsStd];
     OnRetry "on_retry" " = |event| log(event.wait())", Function, [Hook, Watches];

@@ -26,7 +26,9 @@ impl From<Aborted> for Status {
     fn from(aborted: Aborted) -> Self {
         let code = match Cause::from(aborted) {
             Cause::Timeout | Cause::Deadline => Code::DeadlineExceeded,
-            Cause::BulkheadFull | Cause::RateLimited | Cause::Resources => Code::ResourceExhausted,
+            Cause::BulkheadFull | Cause::RateLimited | Cause::Throttled | Cause::Resources => {
+                Code::ResourceExhausted
+            }
             _ => Code::Unavailable,
         };
         let mut status = Self::new(code, aborted.to_string());

@@ -6,6 +6,10 @@ pub(crate) mod builder;
 pub(crate) mod hooks;
 #[cfg(feature = "std")]
 pub(crate) mod options;
+#[cfg(feature = "std")]
+pub(crate) mod otherwise;
 mod plain;
 #[cfg(feature = "std")]
 pub(crate) mod run;
+#[cfg(feature = "std")]
+pub(crate) mod via;

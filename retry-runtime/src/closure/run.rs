@@ -18,6 +18,7 @@ use crate::{Attempt, Outcome};
 /// The loop, with the builder's hooks around the steps that are given.
 macro_rules! run {
     ($hooks:ty, $retry:ident, $is_async:literal, $supervise:expr, call: $call:ident, $($steps:tt)*) => {{
+        $retry.set_up(false);
         let plan = $crate::plan::Plan { policy: &$retry.policy, name: $retry.name, is_async: $is_async };
         let mut $call = $crate::__private::Call::new(
             $supervise($retry.guards, &plan),
@@ -227,7 +228,8 @@ impl<G: Guards, H, A> Retry<G, H, BuiltIn, A> {
     /// those still running. The first result that is not retried wins, and drops the rest.
     ///
     /// Its waits overlap running attempts, so it takes no [`sleep`](Self::sleep). A delay under
-    /// 1 ms acts as 1 ms.
+    /// 1 ms acts as 1 ms. `None` leaves the delay to the builder's [dependency](Self::via), and
+    /// without one there is no hedge.
     ///
     /// ```
     /// # use std::{future::pending, time::Duration};
@@ -243,20 +245,20 @@ impl<G: Guards, H, A> Retry<G, H, BuiltIn, A> {
     /// ```
     pub async fn run_hedged<R: Outcome, F: Future<Output = R>>(
         self,
-        delay: Duration,
+        delay: impl Into<Option<Duration>>,
         mut operation: impl FnMut(Arc<Attempt>) -> F,
     ) -> R
     where
         H: Hooks<R>,
         A: MapAbort<R, Aborts<G>, NeedsError<G>>,
     {
-        self.race(delay, |attempt: &Arc<Attempt>| operation(Arc::clone(attempt))).await
+        self.race(delay.into(), |attempt: &Arc<Attempt>| operation(Arc::clone(attempt))).await
     }
 
     #[expect(clippy::manual_async_fn, reason = "an `async fn` would store its arguments twice")]
     pub(crate) fn race<R: Outcome, W: Watch, F: Future<Output = R>>(
         mut self,
-        delay: Duration,
+        delay: Option<Duration>,
         mut operation: impl FnMut(&W) -> F,
     ) -> impl Future<Output = R>
     where
@@ -264,7 +266,7 @@ impl<G: Guards, H, A> Retry<G, H, BuiltIn, A> {
         A: MapAbort<R, Aborts<G>, NeedsError<G>>,
     {
         async move {
-            let mut race: Race<F, W> = Race::new(delay);
+            let mut race: Race<F, W> = Race::new(delay.unwrap_or_else(|| self.set_up(true)));
             run! {
                 H, self, true, Guarded::new, call: call,
                 race: race,

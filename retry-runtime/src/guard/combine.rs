@@ -4,7 +4,7 @@ use core::task::Waker;
 use std::boxed::Box;
 use std::vec::Vec;
 
-use super::facts::{Facts, Role, Terms};
+use super::facts::{Facts, Role, Setup, Terms};
 use super::healthy_time::HealthyTime;
 use super::kind;
 use super::protocol::{Guard, Health, Repeat, Turn};
@@ -117,6 +117,8 @@ macro_rules! pass_on {
 }
 
 pass_on! {
+    fn set_key(&mut self, key: &str) -> ();
+    fn set_up(&mut self, setup: &mut Setup) -> ();
     fn admit(&mut self, call: &mut Facts<'_>) -> Result<(), Aborted>;
     fn enter(&mut self, call: &mut Facts<'_>, waker: Option<&Waker>) -> Turn;
     fn pace(&mut self, call: &mut Facts<'_>, waker: Option<&Waker>) -> Turn;

@@ -16,6 +16,7 @@ pub enum Role {
     Budget,
     Bulkhead,
     RateLimit,
+    Via,
 }
 
 /// A set of roles.
@@ -27,6 +28,21 @@ impl Roles {
     pub(crate) fn extend(&mut self, role: Option<Role>) {
         self.0 |= role.map_or(0, |role| 1 << role as u8);
     }
+
+    #[inline]
+    pub(crate) fn has(self, role: Role) -> bool {
+        self.0 & 1 << role as u8 != 0
+    }
+}
+
+/// What a dependency settles for a call, before the call starts.
+pub struct Setup {
+    /// The options that the call names.
+    pub(crate) named: Roles,
+    /// Whether the call hedges, and leaves the delay to the dependency.
+    pub(crate) wants_hedge: bool,
+    pub policy: Policy,
+    pub hedge: core::time::Duration,
 }
 
 /// The limits that a call starts with.

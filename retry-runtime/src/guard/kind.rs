@@ -39,6 +39,8 @@ pub trait Kind {
     type HasTimeout: Flag;
     /// It bounds the worker threads of isolated attempts.
     type BoundsWorkers: Flag;
+    /// It goes through a dependency.
+    type HasVia: Flag;
 }
 
 macro_rules! kinds {
@@ -52,6 +54,7 @@ macro_rules! kinds {
             type NeedsError = $error;
             type HasTimeout = $timeout;
             type BoundsWorkers = $workers;
+            type HasVia = No;
         }
     )*};
 }
@@ -71,10 +74,23 @@ kinds! {
     LiteralDeadline: No, Yes, No, No, No;
 }
 
+/// A dependency, which can refuse an attempt and limits the call.
+pub struct Via;
+
+impl Kind for Via {
+    type Refuses = Yes;
+    type Aborts = Yes;
+    type NeedsError = Yes;
+    type HasTimeout = No;
+    type BoundsWorkers = No;
+    type HasVia = Yes;
+}
+
 impl<A: Kind, B: Kind> Kind for (A, B) {
     type Refuses = <A::Refuses as Flag>::Or<B::Refuses>;
     type Aborts = <A::Aborts as Flag>::Or<B::Aborts>;
     type NeedsError = <A::NeedsError as Flag>::Or<B::NeedsError>;
     type HasTimeout = <A::HasTimeout as Flag>::Or<B::HasTimeout>;
     type BoundsWorkers = <A::BoundsWorkers as Flag>::Or<B::BoundsWorkers>;
+    type HasVia = <A::HasVia as Flag>::Or<B::HasVia>;
 }

@@ -8,7 +8,7 @@ use core::task::Waker;
 use std::boxed::Box;
 use std::vec::Vec;
 
-use super::facts::{Facts, Role, Terms};
+use super::facts::{Facts, Role, Setup, Terms};
 use super::healthy_time::HealthyTime;
 use super::kind::Kind;
 use crate::nanos::{Nanos, Time};
@@ -26,6 +26,14 @@ pub trait Guard {
     /// Steps aside if it has this role.
     #[inline]
     fn give_way(&mut self, _: Role) {}
+
+    /// Hears which key of a dependency the call is for.
+    #[inline]
+    fn set_key(&mut self, _: &str) {}
+
+    /// Reads its settings for a call that is about to start. Only a dependency is asked.
+    #[inline]
+    fn set_up(&mut self, _: &mut Setup) {}
 
     /// Adds its time limits to those of a call that is starting.
     #[inline]

@@ -28,6 +28,7 @@ pub use {
     crate::call::abort::{abort_by, abort_by_from},
     crate::call::guarded::Guarded,
     crate::call::hedge::Race,
+    crate::dependency::via::{set_key, set_up, via},
     crate::guard::kind::{No, Yes},
     crate::guard::shared::{Place, borrow_guard, share_guard},
     crate::guard::time_limits::{Detached, LiteralDeadline},

@@ -70,6 +70,9 @@ pub(crate) fn aborting(plan: &Plan<'_>, aborted: Aborted) {
             Aborted::Deadline { .. } => "deadline",
             Aborted::Open { .. } => "open",
             Aborted::Full { .. } => "full",
+            Aborted::Down { .. } => "down",
+            Aborted::Overloaded { .. } => "overloaded",
+            Aborted::Throttled { .. } => "throttled",
         };
         metrics::counter!(target: TARGET, "retry_aborts_total", "name" => plan.name.get(), "kind" => kind).increment(1);
     }

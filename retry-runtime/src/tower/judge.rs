@@ -6,6 +6,7 @@ use super::attempts::Progress;
 use super::request::Judges;
 use crate::Verdict;
 use crate::closure::hooks::Hooks;
+use crate::closure::otherwise::RetryAll;
 
 #[inline]
 pub(super) fn repeats(verdict: Verdict) -> bool {
@@ -40,7 +41,8 @@ impl<H, P> Judge<'_, H, P> {
         let verdict = match result {
             Ok(response) if H::HAS_WHEN_OK => self.hooks.when_ok(response),
             Err(error) if H::HAS_WHEN => self.hooks.when(error),
-            _ => P::classify(result),
+            Err(error) => self.hooks.when_idempotent(error).unwrap_or_else(|| P::classify(result)),
+            Ok(_) => P::classify(result),
         };
         if !repeats(verdict) {
             verdict
@@ -64,6 +66,7 @@ where
     P: Judges<T, E>,
     H: Hooks<Result<T, E>>,
 {
+    type InnerRule = RetryAll;
     type Inner = H;
 
     #[inline]

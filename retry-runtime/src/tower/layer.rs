@@ -45,7 +45,8 @@ pub(super) use with;
 impl<G, H, S, A> Retry<G, H, S, A> {
     /// Makes a tower layer for requests of any type. Choosing it is your promise that they are
     /// safe to send twice: like the attribute, it retries every error unless
-    /// [`when`](Self::when) says otherwise.
+    /// [`when`](Self::when) says otherwise. With [`via`](Self::via), it goes by the error's
+    /// `Classify` instead, as [`idempotent`](Self::idempotent) does.
     ///
     /// For `http::Request`, use `http_layer`, which lets the method decide.
     pub fn idempotent_layer<Request>(self) -> RetryLayer<Self, Idempotent<Request>> {
@@ -101,15 +102,18 @@ type WithoutSleep<G, H, A> = Retry<G, H, BuiltIn, A>;
 impl<G, H, A, P, C, D, T> RetryLayer<WithoutSleep<G, H, A>, P, C, D, T> {
     /// Starts the next attempt after `delay`, beside those still running, as
     /// [`run_hedged`](Retry::run_hedged) does. A request that is not idempotent, or cannot be
-    /// copied, is never hedged.
+    /// copied, is never hedged. `None` leaves the delay to the builder's [dependency](Retry::via).
     ///
     /// ```
     /// # use {retry_runtime::Policy, std::time::Duration};
     /// let layer = Policy::DEFAULT.builder().idempotent_layer::<String>();
     /// let hedged = layer.hedge(Duration::from_millis(50));
     /// ```
-    pub fn hedge(self, delay: Duration) -> RetryLayer<WithoutSleep<G, H, A>, P, C, Duration, T> {
-        with!(self: hedge = delay; protocol copy thread)
+    pub fn hedge(
+        self,
+        delay: impl Into<Option<Duration>>,
+    ) -> RetryLayer<WithoutSleep<G, H, A>, P, C, Option<Duration>, T> {
+        with!(self: hedge = delay.into(); protocol copy thread)
     }
 }
 

@@ -52,9 +52,11 @@ mod attempts;
 #[cfg(feature = "http")]
 mod http;
 mod judge;
+mod keyed;
 mod layer;
 mod request;
 mod service;
 
 pub use self::layer::RetryLayer;
 pub use self::service::RetryService;
+pub use keyed::Keyed;

@@ -36,14 +36,14 @@ type Reply<S, L> = Result<
 /// It is always ready. Each attempt readies a clone of the inner service, within the call's time
 /// limits. If that fails, the call gives up with the error.
 pub struct RetryService<S: Service<L::Request>, L: AnyLayer> {
-    inner: S,
-    layer: L,
+    pub(super) inner: S,
+    pub(super) layer: L,
     /// The proof that the layer's options fit the service is made once, when it is layered. As
     /// bounds on the `Service` impl, the compiler would try it again in each `async` block that must
     /// be `Send`, where it forgets which lifetimes are `'static`: a static guard or a boxed error
     /// would then be "not general enough".
     #[expect(clippy::type_complexity, reason = "it is only a signature")]
-    start: fn(L, S, L::Request) -> L::Future<Reply<S, L>>,
+    pub(super) start: fn(L, S, L::Request) -> L::Future<Reply<S, L>>,
 }
 
 impl<S: Service<L::Request>, L: AnyLayer> RetryService<S, L> {
@@ -98,22 +98,25 @@ impl<S: Service<Request> + Clone, L: AnyLayer<Request = Request>, Request> Servi
     }
 }
 
-/// A layer's hedge: a delay, or `()` for none.
+/// A layer's hedge: `()` for none, or a delay, which is `None` if it is left to the dependency.
 pub trait Hedge: Clone {
-    fn delay(&self) -> Option<Duration>;
-}
+    const IS_ON: bool;
 
-impl Hedge for () {
-    #[inline]
     fn delay(&self) -> Option<Duration> {
         None
     }
 }
 
-impl Hedge for Duration {
+impl Hedge for () {
+    const IS_ON: bool = false;
+}
+
+impl Hedge for Option<Duration> {
+    const IS_ON: bool = true;
+
     #[inline]
     fn delay(&self) -> Option<Duration> {
-        Some(*self)
+        *self
     }
 }
 
@@ -162,8 +165,8 @@ impl_layer!(ThisThread);
 
 #[inline]
 #[expect(clippy::manual_async_fn, reason = "an `async fn` would store its arguments twice")]
-fn call<S, Request, T, E, G, H, W, A, P, C, Thread>(
-    layer: RetryLayer<Retry<G, H, W, A>, P, C, impl Hedge, Thread>,
+fn call<S, Request, T, E, G, H, W, A, P, C, D: Hedge, Thread>(
+    layer: RetryLayer<Retry<G, H, W, A>, P, C, D, Thread>,
     service: S,
     request: Request,
 ) -> impl Future<Output = Result<T, E>>
@@ -183,11 +186,10 @@ where
         let Retry { policy, name, guards, hooks, sleep, abort } = layer.retry;
         let hooks = Judge { hooks, is_idempotent, progress, protocol: PhantomData::<fn(P)> };
 
-        if let Some(delay) = layer.hedge.delay().filter(|_| is_idempotent && attempts.can_repeat())
-        {
+        if D::IS_ON && is_idempotent && attempts.can_repeat() {
             // Only a builder with no `sleep` can be given a hedge.
             let retry = Retry { policy, name, guards, hooks, sleep: BuiltIn, abort };
-            return retry.race(delay, |(): &()| attempts.beside_others()).await;
+            return retry.race(layer.hedge.delay(), |(): &()| attempts.beside_others()).await;
         }
         let mut retry = Retry { policy, name, guards, hooks, sleep, abort };
         run_async!(H, retry, |call, attempt: ()| attempts.next_in_turn(call.latest_send()))

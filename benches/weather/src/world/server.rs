@@ -9,6 +9,7 @@ use std::f64::consts::TAU;
 use std::ops::Range;
 
 use fastrand::Rng;
+use retry_runtime::{Aborted, Verdict};
 
 use super::shape::World;
 use super::weather::{PERIOD, STALL, TROUBLE, Weather};
@@ -21,6 +22,21 @@ const LONGEST_QUEUE: f64 = 3.0;
 pub enum Fault {
     Failed,
     Throttled,
+}
+
+impl Fault {
+    pub fn verdict(self) -> Verdict {
+        match self {
+            Self::Failed => Verdict::Retry,
+            Self::Throttled => Verdict::Throttled(None),
+        }
+    }
+}
+
+impl From<Aborted> for Fault {
+    fn from(_: Aborted) -> Self {
+        Self::Failed
+    }
 }
 
 pub struct Server {

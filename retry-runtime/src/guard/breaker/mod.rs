@@ -44,7 +44,7 @@ use crate::invalid::{InvalidSetting, or_panic};
 /// assert_eq!(BREAKER.state(), BreakerState::Open);
 /// ```
 #[must_use = "a breaker does nothing until calls share it"]
-pub struct Breaker(Lazy<BreakerCore>);
+pub struct Breaker(pub(crate) Lazy<BreakerCore>);
 
 shared_guard!(Breaker, BreakerCore);
 

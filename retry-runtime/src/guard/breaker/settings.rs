@@ -50,3 +50,16 @@ impl Setup {
         Self { settings, hook: None, closure: None }
     }
 }
+
+/// Hooks cannot be compared or shown, so only the settings are.
+impl PartialEq for Setup {
+    fn eq(&self, other: &Self) -> bool {
+        self.settings == other.settings
+    }
+}
+
+impl core::fmt::Debug for Setup {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        self.settings.fmt(f)
+    }
+}

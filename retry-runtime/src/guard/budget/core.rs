@@ -76,7 +76,7 @@ impl BudgetCore {
     }
 
     #[inline]
-    pub(super) fn is_full(&self) -> bool {
+    pub(crate) fn is_full(&self) -> bool {
         self.spent.load(Relaxed) == 0
     }
 

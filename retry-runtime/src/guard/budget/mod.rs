@@ -34,7 +34,7 @@ use crate::time::clock;
 /// assert_eq!((attempts, BUDGET.available()), (3, 0));
 /// ```
 #[must_use = "a budget does nothing until calls share it"]
-pub struct Budget(Lazy<BudgetCore>);
+pub struct Budget(pub(crate) Lazy<BudgetCore>);
 
 shared_guard!(Budget, BudgetCore);
 

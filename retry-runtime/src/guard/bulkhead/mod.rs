@@ -35,7 +35,7 @@ use crate::invalid::{InvalidSetting, or_panic};
 /// # io::Result::Ok(())
 /// ```
 #[must_use = "a bulkhead does nothing until calls share it"]
-pub struct Bulkhead(Lazy<BulkheadCore>);
+pub struct Bulkhead(pub(crate) Lazy<BulkheadCore>);
 
 shared_guard!(Bulkhead, BulkheadCore);
 

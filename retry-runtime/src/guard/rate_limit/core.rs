@@ -94,7 +94,7 @@ impl RateLimitCore {
     }
 
     /// Whether a caller that came at `time` could expect a turn by `latest`.
-    pub(super) fn has_turn(&self, now: Time, time: Time, latest: Time) -> bool {
+    pub(crate) fn has_turn(&self, now: Time, time: Time, latest: Time) -> bool {
         self.change(|line| line.next_free_turn(now) <= line.latest_turn(time, latest).max(time))
     }
 

@@ -38,7 +38,7 @@ use crate::invalid::{InvalidSetting, or_panic};
 /// # io::Result::Ok(())
 /// ```
 #[must_use = "a rate limit does nothing until calls share it"]
-pub struct RateLimit(Lazy<RateLimitCore>);
+pub struct RateLimit(pub(crate) Lazy<RateLimitCore>);
 
 shared_guard!(RateLimit, RateLimitCore);
 

@@ -1,25 +1,12 @@
-//! This library's clients.
+//! This library's guards, with no `Dependency`.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use retry_runtime::{Aborted, Breaker, Budget, Policy, Verdict};
+use retry_runtime::{Breaker, Budget, Policy};
 
 use crate::peers::first_wait;
 use crate::world::{Client, Fault, client};
-
-impl From<Aborted> for Fault {
-    fn from(_: Aborted) -> Self {
-        Self::Failed
-    }
-}
-
-fn verdict(fault: Fault) -> Verdict {
-    match fault {
-        Fault::Failed => Verdict::Retry,
-        Fault::Throttled => Verdict::Throttled(None),
-    }
-}
 
 /// A deadline, a budget and a breaker, with fixed numbers.
 pub fn by_hand(deadline: Duration) -> Client {
@@ -29,7 +16,7 @@ pub fn by_hand(deadline: Duration) -> Client {
         let guards = Arc::clone(&guards);
         async move {
             let call = Policy::new(first_wait(deadline), deadline, 3).builder().deadline(deadline);
-            let call = call.budget(&guards.0).breaker(&guards.1).when(|f: &Fault| verdict(*f));
+            let call = call.budget(&guards.0).breaker(&guards.1).when(|f: &Fault| f.verdict());
             call.run_async(|| link.clone().request()).await.is_ok()
         }
     })

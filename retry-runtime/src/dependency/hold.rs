@@ -1,0 +1,232 @@
+//! The answers to a call from what has been learnt.
+//!
+//! An attempt takes one lock as it starts and one as it ends. The call's claim has [`PROBING`]
+//! while its attempt is a probe, and nested calls mark in it what they have used.
+
+use core::task::Waker;
+use core::time::Duration;
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::learn::concurrency::Sample;
+use super::learnt::{Answer, Caller, Ended, Loan, Trouble};
+use super::target::Target;
+use crate::guard::facts::{Facts, Roles, UNREAD};
+use crate::guard::healthy_time::HealthyTime;
+use crate::guard::kind;
+use crate::guard::protocol::{Guard, Health, Repeat, Turn};
+use crate::nanos::{NEVER, Nanos};
+use crate::scope::Claim;
+use crate::{Aborted, Policy, Reason, Verdict};
+
+const PROBING: u32 = 1;
+/// A nested call has the attempt's room.
+const LENT: u32 = 1;
+/// A nested call has counted a failure.
+const FAILED: u32 = 2;
+
+pub struct Learner<'d> {
+    pub(super) target: Cow<'d, Arc<Target>>,
+    pub(super) caller: Caller,
+    claim: Claim,
+    /// The attempts that have been paid for, and not yet let in.
+    due: u32,
+    /// The attempts that have been let in, and have not ended.
+    running: u32,
+    crowd: f64,
+    has_borrowed: bool,
+    /// The errors of which nothing was known.
+    unknown: u32,
+    pub(super) hedging: Hedging,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Hedging {
+    /// The call does not hedge, or has named its own delay.
+    NotOurs,
+    Waiting,
+    OutlastedDelay,
+}
+
+impl<'d> Learner<'d> {
+    #[inline]
+    pub(super) fn new(target: Cow<'d, Arc<Target>>, deadline: Nanos, by_hand: Roles) -> Self {
+        Self {
+            claim: Claim::on(&**target),
+            target,
+            caller: Caller { began: UNREAD, deadline, by_hand, ..Caller::default() },
+            due: 1,
+            running: 0,
+            crowd: 0.0,
+            has_borrowed: false,
+            unknown: 0,
+            hedging: Hedging::NotOurs,
+        }
+    }
+
+    /// The time that an attempt of this call has.
+    #[inline]
+    fn allowed(&self, call: &Facts<'_>) -> Nanos {
+        call.limit().saturating_sub(self.caller.began).min(call.timeout)
+    }
+
+    /// Whether an attempt adds to what the calls around and inside it say about an outage. A
+    /// failure counts once, and a nested success speaks only against its neighbours' failures.
+    #[inline]
+    fn is_news(&self, call: &Facts<'_>, health: Health, is_probe: bool) -> bool {
+        if health == Health::Failed {
+            call.enclosing().find(&self.claim, |outer| {
+                outer.used |= FAILED;
+                false
+            });
+            return self.claim.used & FAILED == 0;
+        }
+        let is_hidden =
+            |outer: &mut Claim| outer.used & FAILED == 0 && (!is_probe || outer.has == PROBING);
+        !call.enclosing().find(&self.claim, is_hidden)
+    }
+
+    #[inline]
+    fn give_back_room(&mut self, call: &Facts<'_>) {
+        if core::mem::take(&mut self.has_borrowed) {
+            call.enclosing().find(&self.claim, |outer| {
+                outer.used &= !LENT;
+                true
+            });
+        }
+    }
+}
+
+impl Guard for Learner<'_> {
+    type Kind = kind::Refusing;
+
+    #[inline]
+    fn enter(&mut self, call: &mut Facts<'_>, _: Option<&Waker>) -> Turn {
+        // The attempt has been let in already, and another guard has made it wait since.
+        if self.due == 0 {
+            return Turn::Go;
+        }
+        let (now, started) = (call.now(), call.has_started);
+        if self.caller.began == UNREAD {
+            self.caller.began = now;
+            if call.deadline != NEVER {
+                self.caller.deadline = self.caller.deadline.max(call.deadline.saturating_sub(now));
+            }
+        }
+        let mut loan = Loan::default();
+        call.enclosing().find(&self.claim, |outer| {
+            loan = Loan { probe: outer.has == PROBING, room: outer.used & LENT == 0 };
+            outer.used |= LENT;
+            true
+        });
+        self.has_borrowed |= loan.room;
+        let latest = call.limit().saturating_sub(self.target.healthy_time.get());
+        let answer = self.target.lock().learnt.ask(now, latest, &mut self.caller, loan);
+        if !matches!(answer, Answer::Go { .. }) {
+            self.give_back_room(call);
+        }
+        match answer {
+            Answer::Go { crowd, is_probe } => {
+                (self.due, self.running, self.crowd) = (self.due - 1, self.running + 1, crowd);
+                (self.claim.has, self.claim.used) = (if is_probe { PROBING } else { 0 }, 0);
+                Turn::Go
+            }
+            Answer::At(time) => Turn::At(time),
+            Answer::Refused(trouble, left) => {
+                self.due -= 1;
+                let retry_after = Duration::from_nanos(left);
+                Turn::Refused(match trouble {
+                    Trouble::Down => Aborted::Down { retry_after, started },
+                    Trouble::Throttled => Aborted::Throttled { retry_after, started },
+                    Trouble::Overloaded => Aborted::Overloaded { retry_after, started },
+                })
+            }
+        }
+    }
+
+    #[inline]
+    fn record(&mut self, call: &mut Facts<'_>, health: Health) {
+        let Some(running) = self.running.checked_sub(1) else { return };
+        self.running = running;
+        self.give_back_room(call);
+        let (now, started, is_probe) =
+            (call.attempt_end(), call.attempt.start, self.claim.has == PROBING);
+        let (allowed, is_answered) = (self.allowed(call), health == Health::Healthy);
+        let ended = Ended {
+            health,
+            sample: Sample { started, crowd: self.crowd, allowed, is_answered },
+            is_retry: call.attempt.number > 1 && self.hedging != Hedging::OutlastedDelay,
+            is_probe,
+            is_news: self.is_news(call, health, is_probe),
+        };
+        self.target.lock().learnt.hear(now, self.caller.deadline, ended);
+    }
+
+    fn may_retry(&mut self, call: &mut Facts<'_>, repeat: &Repeat) -> Result<(), Reason> {
+        let now = call.now();
+        match repeat.verdict {
+            None if self.hedging == Hedging::NotOurs => return Ok(()),
+            None => {
+                self.hedging = Hedging::OutlastedDelay;
+                return self.target.lock().learnt.may_hedge(now, self.caller.deadline);
+            }
+            // It may be an error that no retry mends, so it must not use up the whole deadline.
+            Some(Verdict::RetryUnknown) if call.policy().attempts.is_none() => {
+                self.unknown += 1;
+                if !Policy::DEFAULT.allows_more_than(self.unknown) {
+                    return Err(Reason::Exhausted);
+                }
+            }
+            Some(_) => {}
+        }
+        let latest = call.limit().saturating_sub(self.target.healthy_time.get());
+        let is_hinted =
+            matches!(repeat.verdict, Some(Verdict::Throttled(Some(hint))) if !hint.is_zero());
+        let is_free = repeat.is_free || call.is_probe || is_hinted;
+        self.target.lock().learnt.may_retry(now, latest, &mut self.caller, is_free)
+    }
+
+    fn pay(&mut self, call: &mut Facts<'_>, repeat: &Repeat) -> Result<(), Reason> {
+        let now = call.now();
+        let learnt = &mut self.target.lock().learnt;
+        if repeat.verdict.is_some() {
+            learnt.payoff.granted(now);
+            learnt.counts.retries += 1;
+        } else {
+            if self.hedging != Hedging::NotOurs {
+                learnt.hedge.spend().then_some(()).ok_or(Reason::Budget)?;
+            }
+            learnt.counts.hedges += 1;
+        }
+        self.due += 1;
+        Ok(())
+    }
+
+    #[inline]
+    fn finish(&mut self, call: &mut Facts<'_>, succeeded: bool) {
+        if self.hedging != Hedging::NotOurs && call.has_started {
+            let took = succeeded.then(|| call.ran_for());
+            let has_outlasted = self.hedging == Hedging::OutlastedDelay;
+            self.target.lock().learnt.hedge.hear(has_outlasted, took, self.caller.deadline);
+        }
+    }
+
+    #[inline]
+    fn release(&mut self, call: &mut Facts<'_>) {
+        if self.running > call.in_flight {
+            self.target.lock().learnt.forget(self.running - call.in_flight);
+            self.running = call.in_flight;
+            self.give_back_room(call);
+        }
+    }
+
+    #[inline]
+    fn claims(&mut self, visit: &mut impl FnMut(&mut Claim)) {
+        visit(&mut self.claim);
+    }
+
+    #[inline]
+    fn healthy_times(&self, visit: &mut impl FnMut(&HealthyTime)) {
+        visit(&self.target.healthy_time);
+    }
+}
