@@ -26,7 +26,7 @@ async fn together(client: &Client, callers: std::ops::Range<u32>) -> Vec<Reply> 
 fn forty_callers_all_succeed_in_order_and_evenly_spaced() {
     each_way(ten_a_second, async |client| {
         assert_eq!(together(&client, 0..40).await, [Ok(()); 40]);
-        assert_eq!(client.seen(), Vec::from_iter((0..40).map(|n| (n, u128::from(n) * 100))));
+        assert_eq!(client.seen(), (0..40).map(|n| (n, u128::from(n) * 100)).collect::<Vec<_>>());
     });
 }
 

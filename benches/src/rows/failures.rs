@@ -45,7 +45,7 @@ fn blocking<T: Payload, E: Payload>(result: &str) -> Row {
     }
 
     let work = flaky::<T, E>;
-    Row::new(format!("Four failures, blocking, {result}"), 4.0)
+    Row::new(format!("Four failures, blocking, {result}"), 3.5)
         .ours("attribute", |_| after_four(plain::<T, E>))
         .ours("closure", move |_| {
             after_four(|left| POLICY.builder().sleep(no_sleep).run(|| work(left)))
@@ -69,7 +69,7 @@ fn future<T: Payload, E: Payload>(result: &str) -> Row {
 
     let seatbelt = seatbelt::retried(Duration::ZERO, |_| ready(FAILURES.with(flaky::<T, E>)));
     let work = work::<T, E>;
-    Row::new(format!("Four failures, async, {result}"), 4.0)
+    Row::new(format!("Four failures, async, {result}"), 3.5)
         .ours("attribute", |_| after_four(|left| drive(plain::<T, E>(left))))
         .ours("closure", move |_| {
             after_four(|left| drive(POLICY.builder().sleep(no_pause).run_async(|| work(left))))

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::{Duration, Instant};
 
 use failsafe::CircuitBreaker;
-use retry_runtime::{Aborted, Breaker, Budget, Bulkhead, retry};
+use retry_runtime::{Aborted, Breaker, Budget, Bulkhead, RateLimit, retry};
 use tower::retry::budget::{Budget as _, TpsBudget};
 use tower_resilience::retry::RetryBudgetBuilder;
 
@@ -17,8 +17,8 @@ pub fn rows() -> Vec<Row> {
     let (consecutive, rate) =
         (|| Breaker::consecutive(5, LONG), || Breaker::failure_rate(0.5, 100, LONG));
     vec![
-        closed("Closed breaker", 6.0, consecutive()),
-        closed("Closed breaker", 50.0, consecutive()).on_threads(2),
+        closed("Closed breaker", 4.0, consecutive()),
+        closed("Closed breaker", 4.0, consecutive()).on_threads(2),
         closed("Closed breaker, rate rule", 2.0, rate()),
         closed("Closed breaker, rate rule", 2.0, rate()).on_threads(2),
         rare_failures(rate()),
@@ -29,6 +29,8 @@ pub fn rows() -> Vec<Row> {
         budget().on_threads(2),
         bulkhead(),
         bulkhead().on_threads(2),
+        rate_limit(),
+        rate_limit().on_threads(2),
     ]
 }
 
@@ -52,8 +54,7 @@ fn work(input: u64) -> Result<u64, Code> {
     succeed(input)
 }
 
-#[inline(always)]
-#[expect(clippy::inline_always, reason = "the other contenders are inlined into their loops too")]
+#[inline]
 #[retry(attempts = 1, breaker = breaker)]
 fn behind(breaker: &Breaker, input: u64) -> Result<u64, Code> {
     work(input)
@@ -137,4 +138,24 @@ fn bulkhead() -> Row {
             semaphore.try_acquire().map_or(Err(Code(503)), |_permit| work(input))
         })
         .floor(move |input| floor::Slot::take(by_hand).map_or(Err(Code(503)), |_slot| work(input)))
+}
+
+fn rate_limit() -> Row {
+    const CALLS: u32 = 1_000_000_000;
+
+    #[inline]
+    #[retry(attempts = 1, rate_limit = limit)]
+    fn within(limit: &RateLimit, input: u64) -> Result<u64, Code> {
+        work(input)
+    }
+
+    let ours = shared(RateLimit::new(CALLS, Duration::from_secs(1)).with_burst(CALLS));
+    let quota = governor::Quota::per_second(CALLS.try_into().unwrap());
+    let governor = shared(governor::RateLimiter::direct(quota));
+    Row::new("Rate limit with room", 1.0)
+        .ours("attribute", move |input| within(ours, input))
+        .ours("closure", move |input| {
+            POLICY.with_attempts(1).builder().rate_limit(ours).run(|| work(input))
+        })
+        .peer("governor", move |input| governor.check().map_or(Err(Code(503)), |()| work(input)))
 }

@@ -2,6 +2,7 @@
 
 mod failures;
 mod guards;
+mod options;
 mod stack;
 mod success;
 mod tower;
@@ -12,8 +13,16 @@ use crate::contender::Row;
 /// Every row, in the order of the table.
 #[must_use]
 pub fn all() -> Vec<Row> {
-    [waits::rows, success::rows, failures::rows, guards::rows, stack::rows, tower::rows]
-        .into_iter()
-        .flat_map(|rows| rows())
-        .collect()
+    [
+        waits::rows,
+        success::rows,
+        failures::rows,
+        guards::rows,
+        stack::rows,
+        options::rows,
+        tower::rows,
+    ]
+    .into_iter()
+    .flat_map(|rows| rows())
+    .collect()
 }

@@ -23,7 +23,7 @@ const LIMIT: Duration = Duration::from_secs(10);
 
 pub fn rows() -> Vec<Row> {
     vec![
-        stack::<false>(Row::new("Whole stack, ready", 2.5)),
+        stack::<false>(Row::new("Whole stack, ready", 2.0)),
         stack::<false>(Row::new("Whole stack, ready", 2.0)).on_threads(2),
         stack::<true>(Row::new("Whole stack, yielding once", 1.25)),
         blocking(),

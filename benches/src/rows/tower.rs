@@ -22,6 +22,9 @@ pub fn rows() -> Vec<Row> {
         final_failure(),
         four_failures(),
         stack(),
+        stack().on_threads(2),
+        http(),
+        hedged(),
     ]
 }
 
@@ -63,7 +66,8 @@ fn is_transient(error: &u64) -> bool {
     *error != PERMANENT
 }
 
-/// Every contender around `work`, with its real sleep, which is never reached.
+/// Every contender around `work`, with its real sleep, which is never reached. tower's own retry is
+/// the floor, since its user writes the policy by hand and it boxes nothing.
 fn without_waits<T: Send + 'static>(
     row: Row,
     work: impl Fn(u64) -> Ready<Result<T, u64>> + Copy + Send + Sync + 'static,
@@ -71,7 +75,7 @@ fn without_waits<T: Send + 'static>(
     row.with("layer", Role::Ours, move || {
         calls(POLICY.builder().when(is_transient).idempotent_layer().layer(service_fn(work)))
     })
-    .with("tower", Role::Peer, move || {
+    .with("tower", Role::Floor, move || {
         let maker = ExponentialBackoffMaker::new(BASE, CAP, 1.0, HasherRng::new());
         let mut backoff: ExponentialBackoff = maker.unwrap().make_backoff();
         let policy = Counted { retries: 0, wait: move |_| backoff.next_backoff() };
@@ -84,13 +88,13 @@ fn without_waits<T: Send + 'static>(
 }
 
 fn first_try<T: Payload>(result: &str) -> Row {
-    without_waits(Row::new(format!("Tower, first try, {result}"), 1.0), |input| {
+    without_waits(Row::new(format!("Tower, first try, {result}"), 2.0), |input| {
         ready(succeed::<T, u64>(input))
     })
 }
 
 fn final_failure() -> Row {
-    without_waits(Row::new("Tower, a failure that is not retried", 1.0), |_| {
+    without_waits(Row::new("Tower, a failure that is not retried", 2.0), |_| {
         ready(succeed::<u64, u64>(black_box(PERMANENT)))
     })
 }
@@ -139,4 +143,35 @@ fn stack() -> Row {
                 .layer(timelimiter::TimeLimiterLayer::builder().timeout_duration(LIMIT).build());
             calls(stack.service(service_fn(work)))
         })
+}
+
+fn http() -> Row {
+    type Request = http::Request<String>;
+
+    fn sends<S: Service<Request>>(
+        mut service: S,
+    ) -> impl FnMut(u64) -> Result<S::Response, S::Error> {
+        let request = http::Request::get("/stock/A-17").header("accept", "application/json");
+        let request = request.body(String::new()).unwrap();
+        move |_| {
+            drive(poll_fn(|context| service.poll_ready(context)))?;
+            drive(service.call(request.clone()))
+        }
+    }
+
+    let server =
+        service_fn(|_: Request| ready(succeed::<u64, io::Error>(7).map(http::Response::new)));
+    Row::new("Tower, an HTTP request", 1.0)
+        .with("layer", Role::Ours, move || sends(POLICY.builder().http_layer().layer(server)))
+        .with("tower-resilience", Role::Peer, move || {
+            let layer = retry::RetryLayer::builder().max_attempts(5).exponential_backoff(BASE);
+            sends(layer.build().layer(server))
+        })
+}
+
+fn hedged() -> Row {
+    let service = service_fn(|input| ready(succeed::<u64, u64>(input)));
+    Row::new("Tower, a hedged call that is ready", 1.0).with("layer", Role::Ours, move || {
+        calls(POLICY.builder().idempotent_layer().hedge(LONG).layer(service))
+    })
 }
