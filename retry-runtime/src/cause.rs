@@ -106,7 +106,6 @@ pub(crate) fn note(cause: Cause) {
 /// Removes the cause that a ready classifier last noted on this thread. One that ran outside any
 /// loop leaves its note behind, so take it before running a classifier as well as after.
 #[cfg(feature = "std")]
-#[cfg_attr(not(test), expect(dead_code, reason = "the loop does not report causes yet"))]
 #[inline]
 pub(crate) fn take() -> Option<Cause> {
     NOTED.take()

@@ -21,6 +21,7 @@ mod closure;
 pub mod config;
 #[cfg(feature = "std")]
 mod dependency;
+mod event;
 #[cfg(feature = "std")]
 mod guard;
 mod invalid;
@@ -43,13 +44,13 @@ pub mod __private;
 
 pub use aborted::Aborted;
 pub use call::attempt::Attempt;
-pub use call::event::{Event, GiveUpEvent, RetryEvent};
 pub use cause::Cause;
 pub use classify::Classify;
 #[cfg(feature = "std")]
 pub use closure::builder::Retry;
 #[cfg(feature = "std")]
 pub use dependency::{Counts, Dependency, DependencySettings, DependencyStatus, KeyStatus};
+pub use event::{Event, GiveUpEvent, RetryEvent};
 #[cfg(feature = "std")]
 pub use guard::{
     breaker::{Breaker, BreakerState, Transition},

@@ -32,6 +32,15 @@ impl Name {
         Self::Path(core::any::type_name::<C>)
     }
 
+    /// Tells it from other names without reading it.
+    #[cfg(feature = "metrics")]
+    pub(crate) fn identity(self) -> [usize; 2] {
+        match self {
+            Self::Given(name) => [name.as_ptr().addr(), name.len()],
+            Self::Path(type_name) => [type_name as usize, usize::MAX],
+        }
+    }
+
     pub(crate) fn get(self) -> &'static str {
         let mut path = match self {
             Self::Given(name) => return name,

@@ -36,6 +36,8 @@ pub enum Reason {
     Overloaded,
     /// The other side has asked a `Dependency` for less.
     Throttled,
+    /// The caller dropped the call, or it panicked. Logs and metrics report this, and no hook runs.
+    Dropped,
 }
 
 impl Reason {
@@ -52,6 +54,7 @@ impl Reason {
             Self::BreakerOpen => "breaker_open",
             Self::BulkheadFull => "bulkhead_full",
             Self::RateLimit => "rate_limit",
+            Self::Dropped => "dropped",
             Self::Interrupted => "interrupted",
             Self::NoThread => "no_thread",
             Self::Down => "down",

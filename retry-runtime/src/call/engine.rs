@@ -4,7 +4,7 @@
 use crate::nanos::{NEVER, Nanos};
 use crate::schedule::cursor::Cursor;
 use crate::schedule::random::Random;
-use crate::{Policy, Reason, Verdict};
+use crate::{Cause, Policy, Reason, Verdict};
 
 pub(super) struct Engine {
     cursor: Cursor,
@@ -14,8 +14,17 @@ pub(super) struct Engine {
     forgiven: u32,
     pub(super) ending: Ending,
     pub(super) has_progressed: bool,
-    was_mended: bool,
-    pub(super) was_throttled: bool,
+    /// What failed in the latest attempt.
+    pub(super) cause: Cause,
+    heard: Heard,
+}
+
+/// What must be remembered of the latest verdict.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Heard {
+    Again,
+    Throttled,
+    Other,
 }
 
 /// How the latest attempt ended, apart from its result.
@@ -39,15 +48,36 @@ impl Engine {
         forgiven: 0,
         ending: Ending::Returned,
         has_progressed: false,
-        was_mended: false,
-        was_throttled: false,
+        cause: Cause::Unknown,
+        heard: Heard::Other,
     };
+
+    /// Makes way for the ending of another attempt.
+    #[inline]
+    pub(super) fn clear_ending(&mut self) {
+        (self.ending, self.has_progressed, self.cause) = (Ending::Returned, false, Cause::Unknown);
+    }
+
+    #[cfg(feature = "std")]
+    pub(super) fn was_throttled(&self) -> bool {
+        self.heard == Heard::Throttled
+    }
 
     /// Notes the verdict on a failed attempt, and gives the one that the call goes by.
     #[inline]
     pub(super) fn hear(&mut self, verdict: Verdict) -> Verdict {
-        let was_mended = core::mem::replace(&mut self.was_mended, verdict == Verdict::Again);
-        self.was_throttled = matches!(verdict, Verdict::Throttled(_) | Verdict::GiveUpThrottled(_));
+        let (heard, cause) = match verdict {
+            Verdict::Again => (Heard::Again, Cause::Unknown),
+            Verdict::Throttled(_) | Verdict::GiveUpThrottled(_) => {
+                (Heard::Throttled, Cause::Throttled)
+            }
+            Verdict::Final => (Heard::Other, Cause::Answer),
+            _ => (Heard::Other, Cause::Unknown),
+        };
+        let was_mended = core::mem::replace(&mut self.heard, heard) == Heard::Again;
+        if self.cause == Cause::Unknown {
+            self.cause = cause;
+        }
         if self.has_progressed {
             (self.cursor, self.forgiven) = (Cursor::START, self.made - 1);
         }

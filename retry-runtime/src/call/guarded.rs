@@ -1,10 +1,12 @@
 //! A call that has time limits or guards. It puts the protocol's questions to them in order.
 
 use core::task::{Context, Poll};
+use core::time::Duration;
 
 use super::blame;
 use super::engine::Ending;
 use super::supervisor::{Part, Supervisor};
+use crate::event::{About, Event};
 use crate::guard::facts::{Facts, Flight, Terms, UNREAD};
 use crate::guard::kind::{Flag, Kind};
 use crate::guard::protocol::{Guard, Health, Repeat};
@@ -13,13 +15,17 @@ use crate::plan::Plan;
 use crate::scope::{self, Claim, Claims, Notes};
 use crate::time::own_sleep::{Countdown, NoThread};
 use crate::time::sleep::Timer;
-use crate::{Aborted, Reason, Verdict};
+use crate::{Aborted, Cause, Reason, Verdict, telemetry};
 
 pub struct Guarded<'p, G: Guard> {
     pub(super) guards: G,
     pub(super) facts: Facts<'p>,
     /// See [`Supervisor::granted`].
     pub(super) granted: u32,
+    /// When the call began, or [`UNREAD`].
+    began: Time,
+    /// What failed last, to be reported if the call is dropped.
+    failure: Option<Cause>,
 }
 
 impl<G: Guard> Claims for G {
@@ -35,7 +41,7 @@ impl<'p, G: Guard> Guarded<'p, G> {
     pub fn new(guards: G, plan: &'p Plan<'p>) -> Self {
         let mut terms = Terms::default();
         guards.describe(&mut terms);
-        Self { guards, facts: Facts::new(plan, &terms), granted: 0 }
+        Self { guards, facts: Facts::new(plan, &terms), granted: 0, began: UNREAD, failure: None }
     }
 
     /// Which of its limits the attempt ran into.
@@ -84,11 +90,23 @@ impl<'p, G: Guard> Guarded<'p, G> {
             self.report(health);
         }
         self.leave_queue();
-        self.release(false);
+        self.release(Some(Reason::Dropped));
+        if let Some(cause) = self.failure.filter(|_| telemetry::IS_ON) {
+            let (name, attempt) = (self.facts.plan.name, self.facts.attempt.number);
+            let about = self.about();
+            telemetry::giving_up(&Event {
+                name,
+                attempt,
+                cause,
+                about,
+                error: None,
+                next: Reason::Dropped,
+            });
+        }
     }
 
     #[inline]
-    fn release(&mut self, succeeded: bool) {
+    fn release(&mut self, reason: Option<Reason>) {
         /// Gives the guards back what the call holds, even if a hook of theirs panics.
         struct Release<'a, 'p, G: Guard>(&'a mut Guarded<'p, G>);
 
@@ -100,8 +118,11 @@ impl<'p, G: Guard> Guarded<'p, G> {
         }
 
         self.facts.in_flight = 0;
-        let call = Release(self);
-        call.0.guards.finish(&mut call.0.facts, succeeded);
+        let Release(call) = &mut Release(self);
+        call.guards.finish(&mut call.facts, reason.is_none());
+        telemetry::call_ended(call.facts.plan, reason.map_or("success", Reason::as_str), || {
+            call.facts.now()
+        });
     }
 
     /// Tells the enclosing attempt that the wait for the guards is over, and says how long it was.
@@ -158,7 +179,9 @@ impl<G: Guard> Supervisor for Guarded<'_, G> {
             || self.wants_timing(UNREAD);
         let start = if is_timed { self.facts.now() } else { self.facts.reading() };
         self.facts.attempt = Flight { number, start, queued_for, ..Flight::NONE };
-        self.facts.has_started = true;
+        if !core::mem::replace(&mut self.facts.has_started, true) {
+            self.began = start.saturating_sub(queued_for);
+        }
     }
 
     #[inline]
@@ -219,7 +242,8 @@ impl<G: Guard> Supervisor for Guarded<'_, G> {
         self.granted
     }
 
-    fn record(&mut self, verdict: Verdict, ending: Ending) {
+    fn record(&mut self, verdict: Verdict, ending: Ending, cause: Cause) {
+        self.failure = Some(cause);
         let health = blame::failure(&self.guards, &mut self.facts, verdict, ending);
         self.report(health);
     }
@@ -252,14 +276,20 @@ impl<G: Guard> Supervisor for Guarded<'_, G> {
     }
 
     #[inline]
-    fn finish(&mut self, succeeded: bool) {
-        if succeeded {
+    fn about(&mut self) -> About {
+        let elapsed = (self.began != UNREAD).then(|| self.facts.now().saturating_sub(self.began));
+        About { elapsed: elapsed.map(Duration::from_nanos), key: self.guards.key() }
+    }
+
+    #[inline]
+    fn finish(&mut self, reason: Option<Reason>) {
+        if reason.is_none() {
             self.report(Health::Healthy);
         } else {
             self.leave_queue();
             let is_excused = !self.facts.has_started || self.facts.attempt.notes.is_excused;
             self.facts.enclosing().excuse(is_excused);
         }
-        self.release(succeeded);
+        self.release(reason);
     }
 }

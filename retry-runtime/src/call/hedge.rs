@@ -10,7 +10,7 @@ use std::vec::Vec;
 
 use super::admission::Admits;
 use super::attempt::Watch;
-use super::engine::{Ending, fits, obeys};
+use super::engine::{fits, obeys};
 use super::guarded::Guarded;
 use super::running::poll_part;
 use super::steps::Call;
@@ -160,7 +160,7 @@ impl<F: Future<Output: Outcome>, W: Watch, K: Kept<Output<F>>> Race<F, W, K> {
         if let Err(reason) = obeys(call.supervisor.plan().policy, hint, time_left) {
             return call.stop::<()>(reason).is_some();
         }
-        (self.is_closed, call.engine.ending) = (true, Ending::Returned);
+        self.is_closed = true;
         self.starting.take_if(|start| *start == Start::Hedge);
         self.obey(call, verdict);
         self.free_spare_room(&mut call.supervisor);
@@ -222,6 +222,7 @@ impl<F: Future<Output: Outcome>, W: Watch, K: Kept<Output<F>>> Race<F, W, K> {
                 call.supervisor.facts.attempt = flight;
                 // Its room is kept for its retry.
                 self.count_in(&mut call.supervisor, 1);
+                call.engine.clear_ending();
                 call.heed(&attempt, output.as_ref().ok());
                 return Poll::Ready(output);
             }

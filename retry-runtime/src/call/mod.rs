@@ -2,7 +2,6 @@
 
 pub(crate) mod attempt;
 pub(crate) mod engine;
-pub(crate) mod event;
 pub(crate) mod running;
 pub(crate) mod steps;
 pub(crate) mod supervisor;

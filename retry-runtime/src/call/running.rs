@@ -97,6 +97,7 @@ impl<S: Supervisor, G: Random> Call<S, G> {
     #[cold]
     fn cut_off(&mut self, aborted: Aborted) -> Aborted {
         telemetry::aborting(self.supervisor.plan(), aborted);
+        self.engine.cause = aborted.into();
         self.engine.ending = match (self.engine.ending, Reason::of(aborted)) {
             // It was refused, and never ran.
             (refused @ Ending::Over(_), _) => refused,

@@ -4,26 +4,19 @@ use core::time::Duration;
 
 use super::attempt::{Attempt, Watch};
 use super::engine::{Ending, Engine, fits, obeys};
-use super::event::{Event, GiveUpEvent, RetryEvent};
 use super::supervisor::{Part, Supervisor};
+use crate::event::{Event, GiveUpEvent, RetryEvent};
 use crate::nanos::Nanos;
 use crate::outcome::Shape;
 use crate::schedule::random::Random;
 use crate::time::own_sleep::Kept;
-use crate::{Aborted, Outcome, Reason, Verdict, telemetry};
+use crate::{Aborted, Cause, Outcome, Reason, Verdict, telemetry};
 
 /// One call. With no guard and the thread's generator, it is only the engine and a plan.
 pub struct Call<S, G> {
     pub(super) engine: Engine,
     pub(super) supervisor: S,
     random: G,
-}
-
-/// What `when_ok` says of a success that is not retried.
-#[inline]
-#[must_use]
-pub fn unless_final(verdict: Verdict) -> Option<Verdict> {
-    (verdict != Verdict::Final).then_some(verdict)
 }
 
 impl<S: Supervisor, G: Random> Call<S, G> {
@@ -42,6 +35,7 @@ impl<S: Supervisor, G: Random> Call<S, G> {
     #[inline]
     pub fn begin(&mut self) {
         self.engine.made = self.engine.made.saturating_add(1);
+        self.engine.clear_ending();
         self.supervisor.begin(self.engine.made);
     }
 
@@ -92,12 +86,30 @@ impl<S: Supervisor, G: Random> Call<S, G> {
     /// The error, if it is for `when` to judge.
     #[inline]
     pub fn error_to_judge<'r, R: Outcome>(&self, result: &'r R) -> Option<&'r R::Error> {
-        result.error().filter(|_| matches!(self.engine.ending, Ending::Returned | Ending::TimedOut))
+        let is_for_when = matches!(self.engine.ending, Ending::Returned | Ending::TimedOut);
+        // A ready classifier that ran outside any call may have left its note.
+        result.error().filter(|_| is_for_when).inspect(|_| _ = noted_cause())
+    }
+
+    /// Takes the verdict of `when`.
+    #[inline]
+    pub fn of_error(&mut self, verdict: Verdict) -> Option<Verdict> {
+        // A timeout is known for what it is, whatever error it has become.
+        if let (Some(cause), Ending::Returned) = (noted_cause(), self.engine.ending) {
+            self.engine.cause = cause;
+        }
+        Some(verdict)
+    }
+
+    /// Takes the verdict of `when_ok`.
+    #[inline]
+    pub fn of_value(&mut self, verdict: Verdict) -> Option<Verdict> {
+        if verdict == Verdict::Final { None } else { self.of_error(verdict) }
     }
 
     #[inline]
     pub fn succeed(&mut self) {
-        self.supervisor.finish(true);
+        self.supervisor.finish(None);
     }
 
     /// The wait before the next attempt, if there is to be one.
@@ -109,9 +121,9 @@ impl<S: Supervisor, G: Random> Call<S, G> {
     pub fn decide(&mut self, verdict: Verdict) -> Option<Nanos> {
         match self.next_wait(verdict) {
             Ok(wait) => {
-                (self.engine.ending, self.engine.has_progressed) = (Ending::Returned, false);
-                let number = self.supervisor.number(self.engine.made);
-                telemetry::retrying(self.supervisor.plan(), number, wait);
+                if telemetry::IS_ON {
+                    telemetry::retrying(&self.retry_event(&Ok::<(), ()>(()), wait));
+                }
                 Some(wait)
             }
             Err(reason) => self.stop(reason),
@@ -125,7 +137,7 @@ impl<S: Supervisor, G: Random> Call<S, G> {
         if let Ending::Over(reason) = engine.ending {
             return Err(reason);
         }
-        supervisor.record(verdict, engine.ending);
+        supervisor.record(verdict, engine.ending, engine.cause);
         if engine.ending == Ending::PastDeadline {
             return Err(Reason::Deadline);
         }
@@ -148,7 +160,7 @@ impl<S: Supervisor, G: Random> Call<S, G> {
     /// Checks a wait again after a hook, which may have been slow.
     #[inline]
     pub fn if_it_still_fits(&mut self, wait: Option<Nanos>) -> Option<Nanos> {
-        let wait = wait.filter(|_| self.engine.ending == Ending::Returned)?;
+        let wait = wait.filter(|_| !matches!(self.engine.ending, Ending::Over(_)))?;
         fits(wait, self.supervisor.time_left())
             .map_or_else(|reason| self.stop(reason), |()| Some(wait))
     }
@@ -170,6 +182,7 @@ impl<S: Supervisor, G: Random> Call<S, G> {
     ) -> R {
         self.stop::<()>(Reason::of(aborted).unwrap_or(Reason::Deadline));
         kept.take().unwrap_or_else(|| {
+            self.engine.cause = aborted.into();
             telemetry::aborting(self.supervisor.plan(), aborted);
             abort(aborted)
         })
@@ -183,17 +196,19 @@ impl<S: Supervisor, G: Random> Call<S, G> {
     #[cold]
     #[inline(never)]
     pub fn give_up(&mut self) {
-        self.supervisor.finish(false);
+        self.supervisor.finish(Some(self.reason()));
         #[cfg(feature = "std")]
-        if self.engine.was_throttled {
+        if self.engine.was_throttled() {
             crate::scope::view(self.supervisor.plan().is_async).excuse(true);
         }
-        telemetry::giving_up(self.supervisor.plan(), self.engine.made, self.reason());
+        if telemetry::IS_ON {
+            telemetry::giving_up(&self.give_up_event(&Ok::<(), ()>(())));
+        }
     }
 
     #[inline]
     pub fn retry_event<'r, R: Outcome>(
-        &self,
+        &mut self,
         result: &'r R,
         wait: Nanos,
     ) -> RetryEvent<'r, R::Error> {
@@ -201,17 +216,26 @@ impl<S: Supervisor, G: Random> Call<S, G> {
     }
 
     #[inline]
-    pub fn give_up_event<'r, R: Outcome>(&self, result: &'r R) -> GiveUpEvent<'r, R::Error> {
+    pub fn give_up_event<'r, R: Outcome>(&mut self, result: &'r R) -> GiveUpEvent<'r, R::Error> {
         self.event(result, self.engine.made, self.reason())
     }
 
     #[inline]
     fn event<'r, R: Outcome, Next>(
-        &self,
+        &mut self,
         result: &'r R,
         attempt: u32,
         next: Next,
     ) -> Event<'r, R::Error, Next> {
-        Event { name: self.supervisor.plan().name, attempt, error: result.error(), next }
+        let (name, cause) = (self.supervisor.plan().name, self.engine.cause);
+        Event { name, attempt, cause, about: self.supervisor.about(), error: result.error(), next }
     }
+}
+
+#[inline]
+fn noted_cause() -> Option<Cause> {
+    #[cfg(feature = "std")]
+    return crate::cause::take();
+    #[cfg(not(feature = "std"))]
+    None
 }

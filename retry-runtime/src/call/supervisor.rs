@@ -4,10 +4,11 @@ use core::convert::Infallible;
 use core::task::{Context, Poll};
 
 use super::engine::Ending;
+use crate::event::About;
 use crate::nanos::{NEVER, Nanos, Time};
 use crate::plan::Plan;
 use crate::time::own_sleep::Countdown;
-use crate::{Aborted, Reason, Verdict};
+use crate::{Aborted, Cause, Reason, Verdict};
 
 /// What a call is running.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -93,7 +94,7 @@ pub trait Supervisor {
 
     /// Tells the guards of a failed attempt.
     #[inline]
-    fn record(&mut self, _: Verdict, _: Ending) {}
+    fn record(&mut self, _: Verdict, _: Ending, _: Cause) {}
 
     #[inline]
     fn may_go_on(&mut self) -> Result<(), Reason> {
@@ -118,9 +119,14 @@ pub trait Supervisor {
         false
     }
 
-    /// Reports the call to the guards, and releases them.
     #[inline]
-    fn finish(&mut self, _succeeded: bool) {}
+    fn about(&mut self) -> About {
+        About::default()
+    }
+
+    /// Reports the call to the guards, and releases them. A success has no reason.
+    #[inline]
+    fn finish(&mut self, _: Option<Reason>) {}
 }
 
 /// A call with no limit and no guard. `W` times its attempts, if its policy may need that.

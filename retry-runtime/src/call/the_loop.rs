@@ -35,11 +35,17 @@ macro_rules! __retry_loop {
                         let result = $attempt;
                         let verdict = $call.judge(&result);
                         $(let verdict = match $call.error_to_judge(&result) {
-                            $crate::__private::Some($error) => $crate::__private::Some($when),
+                            $crate::__private::Some($error) => {
+                                let verdict = $when;
+                                $call.of_error(verdict)
+                            }
                             $crate::__private::None => verdict,
                         };)?
                         $(let verdict = match $crate::Outcome::value(&result) {
-                            $crate::__private::Some($value) => $crate::__private::unless_final($when_ok),
+                            $crate::__private::Some($value) => {
+                                let verdict = $when_ok;
+                                $call.of_value(verdict)
+                            }
                             $crate::__private::None => verdict,
                         };)?
                         let $crate::__private::Some(verdict) = verdict else {

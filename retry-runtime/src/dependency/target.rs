@@ -1,8 +1,8 @@
 //! The state of one key, or of the calls that give none.
 
 use core::time::Duration;
-use std::boxed::Box;
 use std::string::String;
+use std::sync::Arc;
 
 use super::fixed::Fixed;
 use super::learnt::Learnt;
@@ -15,7 +15,7 @@ use crate::nanos::Time;
 const SHOWN: usize = 128;
 
 pub struct Target {
-    pub(crate) key: Option<Box<str>>,
+    pub(crate) key: Option<Arc<str>>,
     state: Mutex<State>,
     pub(super) healthy_time: HealthyTime,
 }
@@ -27,7 +27,7 @@ pub(super) struct State {
 
 impl Target {
     pub(super) fn new(key: Option<&str>, fixed: Fixed) -> Self {
-        let shorten = |key: &str| (0..=SHOWN).rev().find_map(|end| key.get(..end)).map(Box::from);
+        let shorten = |key: &str| (0..=SHOWN).rev().find_map(|end| key.get(..end)).map(Arc::from);
         let state = Mutex::new(State { learnt: Learnt::default(), fixed });
         Self { key: key.and_then(shorten), state, healthy_time: HealthyTime::default() }
     }

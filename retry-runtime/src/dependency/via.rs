@@ -128,6 +128,11 @@ impl Guard for Via<'_> {
         self.guards.healthy_times(visit);
     }
 
+    #[inline]
+    fn key(&self) -> Option<Arc<str>> {
+        self.guards.as_ref()?.1.target.key.clone()
+    }
+
     pass_on! {
         fn admit(call: &mut Facts<'_>) -> Result<(), Aborted>;
         fn enter(call: &mut Facts<'_>, waker: Option<&Waker>) -> Turn;

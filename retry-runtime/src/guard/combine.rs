@@ -2,6 +2,7 @@
 
 use core::task::Waker;
 use std::boxed::Box;
+use std::sync::Arc;
 use std::vec::Vec;
 
 use super::facts::{Facts, Role, Setup, Terms};
@@ -72,6 +73,11 @@ macro_rules! pass_on {
             }
 
             #[inline]
+            fn key(&self) -> Option<Arc<str>> {
+                self.as_ref()?.key()
+            }
+
+            #[inline]
             fn healthy_times(&self, visit: &mut impl FnMut(&HealthyTime)) {
                 if let Some(guard) = self {
                     guard.healthy_times(visit);
@@ -100,6 +106,11 @@ macro_rules! pass_on {
             fn describe(&self, terms: &mut Terms) {
                 self.0.describe(terms);
                 self.1.describe(terms);
+            }
+
+            #[inline]
+            fn key(&self) -> Option<Arc<str>> {
+                self.0.key().or_else(|| self.1.key())
             }
 
             #[inline]

@@ -6,6 +6,7 @@
 
 use core::task::Waker;
 use std::boxed::Box;
+use std::sync::Arc;
 use std::vec::Vec;
 
 use super::facts::{Facts, Role, Setup, Terms};
@@ -38,6 +39,12 @@ pub trait Guard {
     /// Adds its time limits to those of a call that is starting.
     #[inline]
     fn describe(&self, _: &mut Terms) {}
+
+    /// The key of the state that the call uses, for events.
+    #[inline]
+    fn key(&self) -> Option<Arc<str>> {
+        None
+    }
 
     /// May the call start, or go on? This is asked again after each failure and each wait.
     #[inline]

@@ -15,7 +15,7 @@ pub use core::time::Duration;
 pub use self::callback::{Returned, async_sleep, fresh, kept};
 pub use self::capture::{Owned, pin_output, touch};
 pub use self::marking::MarkError;
-pub use crate::call::steps::{Call, unless_final};
+pub use crate::call::steps::Call;
 pub use crate::call::supervisor::{Started, Unguarded};
 pub use crate::outcome::{Shape, needs_error, shape};
 pub use crate::plan::{Name, Plan};

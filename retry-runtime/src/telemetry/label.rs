@@ -7,6 +7,8 @@ use {
     std::sync::{PoisonError, RwLock},
 };
 
+use crate::Reason;
+use crate::nanos::Time;
 use crate::plan::Plan;
 
 /// A guard's name: its own, or that of the first call to use it.
@@ -16,6 +18,8 @@ pub struct Label {
     is_used: AtomicBool,
     #[cfg(any(feature = "metrics", feature = "tracing"))]
     named: RwLock<Named>,
+    #[cfg(feature = "tracing")]
+    warned_at: core::sync::atomic::AtomicU64,
 }
 
 #[cfg(any(feature = "metrics", feature = "tracing"))]
@@ -62,7 +66,7 @@ impl Label {
         #[cfg(feature = "metrics")]
         if let Some(key) = self.key(metric) {
             static ORIGIN: metrics::Metadata<'_> =
-                metrics::Metadata::new(super::TARGET, metrics::Level::INFO, Some(module_path!()));
+                metrics::Metadata::new("retry_runtime", metrics::Level::INFO, Some(module_path!()));
             let gauge = metrics::with_recorder(|recorder| recorder.register_gauge(&key, &ORIGIN));
             // Read again after writing, or a slower thread could leave a stale value for good.
             let mut written = None;
@@ -85,15 +89,44 @@ impl Label {
         })
     }
 
-    pub(crate) fn changed_state(&self, from: impl Display, to: impl Display, is_bad: bool) {
+    /// Logs a breaker's transition. Only the start and the end of an outage are worth a look.
+    pub(crate) fn changed_state(&self, from: impl Display, to: impl Display, outage: Option<Edge>) {
         #[cfg(feature = "tracing")]
         {
             let name = self.read(|named| named.name);
-            if is_bad {
-                tracing::warn!(target: super::TARGET, name, %from, %to, "breaker changed state");
-            } else {
-                tracing::info!(target: super::TARGET, name, %from, %to, "breaker changed state");
+            match outage {
+                Some(Edge::Start) => {
+                    tracing::warn!(target: "retry_runtime", name, %from, %to, "breaker changed state");
+                }
+                Some(Edge::End) => {
+                    tracing::info!(target: "retry_runtime", name, %from, %to, "breaker changed state");
+                }
+                None => {
+                    tracing::debug!(target: "retry_runtime", name, %from, %to, "breaker changed state");
+                }
             }
         }
     }
+
+    /// Warns that the guard is refusing calls, unless it has said so lately.
+    #[inline]
+    pub(crate) fn refusing(&self, reason: Reason, now: impl FnOnce() -> Time) {
+        #[cfg(feature = "tracing")]
+        {
+            const WARN_EVERY: Time = 10_000_000_000;
+            let now = now();
+            let if_due = |last: Time| (now.abs_diff(last) >= WARN_EVERY).then_some(now);
+            if self.warned_at.fetch_update(Relaxed, Relaxed, if_due).is_ok() {
+                let name = self.read(|named| named.name);
+                tracing::warn!(target: "retry_runtime", name, reason = reason.as_str(), "refusing calls");
+            }
+        }
+    }
+}
+
+/// One end of an outage.
+#[derive(Clone, Copy)]
+pub(crate) enum Edge {
+    Start,
+    End,
 }

@@ -1,82 +1,104 @@
 //! What the `tracing` and `metrics` features report. Without them, all of this compiles to nothing.
 //!
-//! With them, each report stays out of line, so that it adds nothing to a retried function.
-//! Only names and fixed sets are recorded: arguments and error text can hold secrets.
+//! Only names, numbers, keys and fixed sets are recorded: arguments and error text can hold
+//! secrets. A key is a field of a log event, and never the label of a metric.
 #![cfg_attr(
     not(all(feature = "metrics", feature = "tracing")),
-    allow(unused_variables, clippy::unused_self)
+    allow(unused_variables, clippy::unused_self, clippy::needless_pass_by_value)
 )]
 
+#[cfg(feature = "metrics")]
+mod counters;
 #[cfg(feature = "std")]
-mod label;
-
-use core::time::Duration;
+pub(crate) mod label;
 
 use crate::plan::Plan;
-use crate::{Aborted, Reason};
+use crate::{Aborted, GiveUpEvent, Reason, RetryEvent};
 
-#[cfg(any(feature = "metrics", feature = "tracing"))]
-const TARGET: &str = "retry_runtime";
+/// Whether anything is reported, and so whether an event is worth building.
+pub(crate) const IS_ON: bool = cfg!(any(feature = "metrics", feature = "tracing"));
 
-#[cfg_attr(any(feature = "metrics", feature = "tracing"), cold, inline(never))]
-#[cfg_attr(not(any(feature = "metrics", feature = "tracing")), inline)]
-pub(crate) fn retrying(plan: &Plan<'_>, attempt: u32, wait: crate::nanos::Nanos) {
-    let wait = Duration::from_nanos(wait);
+#[cfg(feature = "std")]
+pub(crate) use label::Label;
+
+#[cfg(feature = "tracing")]
+macro_rules! log {
+    ($level:ident, $event:ident, $message:literal, $($fields:tt)*) => {
+        tracing::$level!(
+            target: "retry_runtime",
+            name = $event.name(),
+            key = $event.key(),
+            attempt = $event.attempt(),
+            cause = $event.cause().as_str(),
+            $($fields)*,
+            elapsed = $event.elapsed().map(tracing::field::debug),
+            $message
+        )
+    };
+}
+
+pub(crate) fn retrying(event: &RetryEvent<'_, ()>) {
     #[cfg(feature = "tracing")]
-    tracing::info!(target: TARGET, name = plan.name.get(), attempt, ?wait, "retrying");
+    log!(info, event, "retrying", wait = ?event.wait());
     #[cfg(feature = "metrics")]
     {
-        metrics::counter!(target: TARGET, "retry_retries_total", "name" => plan.name.get())
+        let (name, cause) = (event.name(), event.cause().as_str());
+        metrics::counter!(target: "retry_runtime", "retry_retries_total", "name" => name, "cause" => cause)
             .increment(1);
-        metrics::histogram!(target: TARGET, "retry_wait_seconds", "name" => plan.name.get())
-            .record(wait);
+        metrics::histogram!(target: "retry_runtime", "retry_wait_seconds", "name" => name)
+            .record(event.wait());
     }
 }
 
 #[cfg(feature = "std")]
-#[cfg_attr(any(feature = "metrics", feature = "tracing"), cold, inline(never))]
-#[cfg_attr(not(any(feature = "metrics", feature = "tracing")), inline)]
 pub(crate) fn hedging(plan: &Plan<'_>, attempt: u32) {
     #[cfg(feature = "tracing")]
-    tracing::debug!(target: TARGET, name = plan.name.get(), attempt, "hedging");
+    tracing::debug!(target: "retry_runtime", name = plan.name.get(), attempt, "hedging");
     #[cfg(feature = "metrics")]
-    metrics::counter!(target: TARGET, "retry_hedges_total", "name" => plan.name.get()).increment(1);
-}
-
-#[cfg_attr(any(feature = "metrics", feature = "tracing"), cold, inline(never))]
-#[cfg_attr(not(any(feature = "metrics", feature = "tracing")), inline)]
-pub(crate) fn giving_up(plan: &Plan<'_>, attempt: u32, reason: Reason) {
-    #[cfg(feature = "tracing")]
-    if reason == Reason::Final {
-        // The dependency answered, so this is no warning.
-        tracing::debug!(target: TARGET, name = plan.name.get(), attempt, reason = reason.as_str(), "giving up");
-    } else {
-        tracing::warn!(target: TARGET, name = plan.name.get(), attempt, reason = reason.as_str(), "giving up");
-    }
-    #[cfg(feature = "metrics")]
-    metrics::counter!(target: TARGET, "retry_give_ups_total", "name" => plan.name.get(), "reason" => reason.as_str())
+    metrics::counter!(target: "retry_runtime", "retry_hedges_total", "name" => plan.name.get())
         .increment(1);
 }
 
-#[cfg_attr(any(feature = "metrics", feature = "tracing"), cold, inline(never))]
-#[cfg_attr(not(any(feature = "metrics", feature = "tracing")), inline)]
+pub(crate) fn giving_up(event: &GiveUpEvent<'_, ()>) {
+    let reason = event.reason().as_str();
+    // An answer is no warning. Nor is a refusal, since the guard has said that it is refusing.
+    let is_refused =
+        event.attempt() == 0 && !matches!(event.reason(), Reason::Deadline | Reason::NoThread);
+    #[cfg(feature = "tracing")]
+    if is_refused || event.reason() == Reason::Final {
+        log!(debug, event, "giving up", reason);
+    } else {
+        log!(warn, event, "giving up", reason);
+    }
+    #[cfg(feature = "metrics")]
+    metrics::counter!(
+        target: "retry_runtime", "retry_give_ups_total",
+        "name" => event.name(), "reason" => reason, "cause" => event.cause().as_str()
+    )
+    .increment(1);
+}
+
+#[inline]
 pub(crate) fn aborting(plan: &Plan<'_>, aborted: Aborted) {
     #[cfg(feature = "metrics")]
     {
         let kind = match aborted {
-            Aborted::RateLimited { .. } => "rate_limited",
-            Aborted::NoThread { .. } => "no_thread",
-            Aborted::Timeout { .. } => "timeout",
-            Aborted::Deadline { .. } => "deadline",
             Aborted::Open { .. } => "open",
             Aborted::Full { .. } => "full",
-            Aborted::Down { .. } => "down",
-            Aborted::Overloaded { .. } => "overloaded",
-            Aborted::Throttled { .. } => "throttled",
+            _ => Reason::of(aborted).map_or("timeout", Reason::as_str),
         };
-        metrics::counter!(target: TARGET, "retry_aborts_total", "name" => plan.name.get(), "kind" => kind).increment(1);
+        counters::add("retry_aborts_total", plan.name, ("kind", kind), crate::time::clock::now());
     }
 }
 
+/// Counts a guarded call that has ended. `now` need only be recent.
 #[cfg(feature = "std")]
-pub(crate) use label::Label;
+#[inline]
+pub(crate) fn call_ended(
+    plan: &Plan<'_>,
+    outcome: &'static str,
+    now: impl FnOnce() -> crate::nanos::Time,
+) {
+    #[cfg(feature = "metrics")]
+    counters::add("retry_calls_total", plan.name, ("outcome", outcome), now());
+}

@@ -47,6 +47,13 @@ pub(crate) fn skip_to(time: Time) -> bool {
     }
 }
 
+pub(crate) fn is_virtual() -> bool {
+    #[cfg(feature = "test-util")]
+    return super::timeline::now().is_some();
+    #[cfg(not(feature = "test-util"))]
+    false
+}
+
 fn passes_virtually(wait: Duration) -> bool {
     #[cfg(feature = "test-util")]
     return super::timeline::record(wait);
@@ -106,8 +113,7 @@ impl Wait for Alarm {
 
     #[cold]
     fn can_start(wait: Nanos) -> bool {
-        // A skip to the past moves nothing, and tells whether time is virtual.
-        wait == 0 || skip_to(0) || Self::on_a_timer(Duration::ZERO).is_ok()
+        wait == 0 || is_virtual() || Self::on_a_timer(Duration::ZERO).is_ok()
     }
 }
 

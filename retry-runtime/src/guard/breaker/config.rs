@@ -31,7 +31,7 @@ impl Keys {
             Rule::FailureRate { rate, window, min_calls } => Self {
                 failure_rate: Some(Share(rate)),
                 window: Some(window),
-                min_calls: Some(min_calls),
+                min_calls: (min_calls != window).then_some(min_calls),
                 ..times
             },
         }

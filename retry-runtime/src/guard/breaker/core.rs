@@ -11,7 +11,7 @@ use crate::guard::healthy_time::HealthyTime;
 use crate::guard::shared::Core;
 use crate::guard::sync::{AtomicU64, Mutex, lock};
 use crate::nanos::{NEVER, Nanos, Time};
-use crate::telemetry::Label;
+use crate::telemetry::label::{Edge, Label};
 use crate::time::clock;
 
 const CLOSED: u64 = 1;
@@ -216,7 +216,12 @@ impl BreakerCore {
         let Ok(setup) = self.setup.lock().map(|setup| setup.clone()) else { return };
         let tell = || {
             let Transition { from, to } = transition;
-            self.label.changed_state(from, to, to == BreakerState::Open);
+            let outage = match (from, to) {
+                (BreakerState::Closed, _) => Some(Edge::Start),
+                (_, BreakerState::Closed) => Some(Edge::End),
+                _ => None,
+            };
+            self.label.changed_state(from, to, outage);
             self.report();
             setup.hook.into_iter().for_each(|hook| hook(transition));
             setup.closure.into_iter().for_each(|hook| hook(transition));

@@ -94,9 +94,8 @@ impl Hold<'_, BulkheadCore> {
 
     #[cold]
     fn queue(&mut self, call: &mut Facts<'_>, waker: Option<&Waker>) -> Turn {
-        let full = Turn::Refused(Aborted::Full { started: call.has_started });
         if self.standing.ticket.is_none() && !self.core.has_queue() {
-            return full;
+            return self.refuse(call);
         }
         let since = if call.queued_since == UNREAD { call.now() } else { call.queued_since };
         let patience = after(since, self.core.settings().max_wait);
@@ -122,8 +121,13 @@ impl Hold<'_, BulkheadCore> {
                 });
                 Turn::Queued(patience)
             }
-            Entry::Full => full,
+            Entry::Full => self.refuse(call),
         }
+    }
+
+    fn refuse(&self, call: &mut Facts<'_>) -> Turn {
+        self.core.label().refusing(Reason::BulkheadFull, || call.now());
+        Turn::Refused(Aborted::Full { started: call.has_started })
     }
 }
 

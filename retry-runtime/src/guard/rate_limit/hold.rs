@@ -29,10 +29,11 @@ impl Guard for Hold<'_, RateLimitCore> {
         match self.core.ask(&mut self.standing, now, call.latest_start() - 1, waker) {
             Answer::Go => Turn::Go,
             Answer::AskAt(time) => Turn::At(time),
-            Answer::TooLate(turn) => Turn::Refused(Aborted::RateLimited {
-                retry_after: Duration::from_nanos(turn - now),
-                started: call.has_started,
-            }),
+            Answer::TooLate(turn) => {
+                self.core.label().refusing(Reason::RateLimit, || now);
+                let retry_after = Duration::from_nanos(turn - now);
+                Turn::Refused(Aborted::RateLimited { retry_after, started: call.has_started })
+            }
         }
     }
 
