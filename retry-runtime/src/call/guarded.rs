@@ -187,6 +187,9 @@ impl<G: Guard> Supervisor for Guarded<'_, G> {
     #[inline]
     fn enter<T>(&mut self, part: Part, work: impl FnOnce() -> T) -> T {
         let (limit, mut unread) = (self.limit(part), Notes::NONE);
+        if part == Part::Hook {
+            self.facts.attempt_is_over();
+        }
         self.facts.time_has_passed();
         let notes = if part == Part::Attempt { &mut self.facts.attempt.notes } else { &mut unread };
         scope::enter(self.facts.plan.is_async, limit, notes, &mut self.guards, work)

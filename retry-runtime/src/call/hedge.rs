@@ -113,6 +113,7 @@ impl<F: Future<Output: Outcome>, W: Watch, K: Kept<Output<F>>> Race<F, W, K> {
                 match ready!(self.poll_start(call, context)) {
                     Ok(start) => self.launch(call, start, &mut launch),
                     Err(aborted) if self.running.is_empty() => {
+                        self.retries.clear();
                         call.stop::<()>(Reason::of(aborted).unwrap_or(Reason::Deadline));
                         return Poll::Ready(Err(aborted));
                     }
@@ -161,7 +162,6 @@ impl<F: Future<Output: Outcome>, W: Watch, K: Kept<Output<F>>> Race<F, W, K> {
             return call.stop::<()>(reason).is_some();
         }
         self.is_closed = true;
-        self.starting.take_if(|start| *start == Start::Hedge);
         self.obey(call, verdict);
         self.free_spare_room(&mut call.supervisor);
         true
@@ -169,8 +169,14 @@ impl<F: Future<Output: Outcome>, W: Watch, K: Kept<Output<F>>> Race<F, W, K> {
 
     /// Holds back every attempt that is not yet sent, for as long as the server has asked.
     pub fn obey<R>(&mut self, call: &mut Call<Guarded<'_, impl Guard>, R>, verdict: Verdict) {
-        let end = after(call.supervisor.facts.now(), verdict.hint().unwrap_or(0));
-        self.not_before = self.not_before.max(end);
+        let (call, hint) = (&mut call.supervisor, verdict.hint().unwrap_or(0));
+        self.not_before = self.not_before.max(after(call.facts.now(), hint));
+        // One that is waiting for the guards steps out of their queues until then.
+        if hint != 0 && self.starting.take().is_some() {
+            self.retries.push(self.not_before);
+            call.leave_queue();
+            call.guards.release(&mut call.facts);
+        }
     }
 
     fn granted(&self) -> u32 {
