@@ -24,9 +24,9 @@ fn a_failing_call_logs_each_retry_and_then_why_it_gave_up() {
     assert_eq!(
         capture(|_| load(&mut 3)).log,
         [
-            r#"INFO retry_runtime: retrying name="load" attempt=1 wait=8ms"#,
-            r#"INFO retry_runtime: retrying name="load" attempt=2 wait=16ms"#,
-            r#"WARN retry_runtime: giving up name="load" attempt=3 reason="exhausted""#,
+            r#"INFO retry_runtime: retrying name="load" attempt=1 cause="unknown" wait=8ms"#,
+            r#"INFO retry_runtime: retrying name="load" attempt=2 cause="unknown" wait=16ms"#,
+            r#"WARN retry_runtime: giving up name="load" attempt=3 cause="unknown" reason="exhausted""#,
         ]
     );
 }
@@ -36,8 +36,8 @@ fn retries_waits_and_give_ups_add_up_over_calls() {
     assert_eq!(
         capture(|_| [load(&mut 3), load(&mut 1), load(&mut 0)]).samples,
         [
-            r#"retry_give_ups_total{name="load",reason="exhausted"} 1"#,
-            r#"retry_retries_total{name="load"} 3"#,
+            r#"retry_give_ups_total{name="load",reason="exhausted",cause="unknown"} 1"#,
+            r#"retry_retries_total{name="load",cause="unknown"} 3"#,
             r#"retry_wait_seconds_bucket{name="load",le="+Inf"} 3"#,
             r#"retry_wait_seconds_bucket{name="load",le="0.01"} 2"#,
             r#"retry_wait_seconds_bucket{name="load",le="1"} 3"#,
@@ -95,7 +95,7 @@ fn events_belong_to_the_callers_span() {
 }
 
 #[test]
-fn every_reason_to_give_up_has_its_label_and_only_a_final_answer_is_no_warning() {
+fn every_reason_to_give_up_has_its_label_and_an_answer_or_a_refusal_is_no_warning() {
     let (breaker, budget) = (Breaker::consecutive(1, ms(1000)), Budget::new(0.0, 1));
     let bulkhead = Bulkhead::new(1);
     let _slot = bulkhead.try_acquire();
@@ -119,10 +119,17 @@ fn every_reason_to_give_up_has_its_label_and_only_a_final_answer_is_no_warning()
     ];
     for (reason, attempt, call) in cases {
         let report = capture(|_| call());
-        let level = if reason == "final" { "DEBUG" } else { "WARN" };
-        let event = format!(r#"giving up name="n" attempt={attempt} reason="{reason}""#);
-        assert_eq!(report.log.last(), Some(&format!("{level} retry_runtime: {event}")));
-        let sample = format!(r#"retry_give_ups_total{{name="n",reason="{reason}"}} 1"#);
+        let (level, cause) = match reason {
+            "final" => ("DEBUG", "answer"),
+            "bulkhead_full" | "breaker_open" => ("DEBUG", reason),
+            _ => ("WARN", "unknown"),
+        };
+        let event =
+            format!(r#"giving up name="n" attempt={attempt} cause="{cause}" reason="{reason}""#);
+        let last = report.log.last().unwrap().split(" elapsed=").next().unwrap();
+        assert_eq!(last, format!("{level} retry_runtime: {event}"));
+        let sample =
+            format!(r#"retry_give_ups_total{{name="n",reason="{reason}",cause="{cause}"}} 1"#);
         assert_eq!(report.samples_of("retry_give_ups"), [sample]);
     }
 }
@@ -162,7 +169,13 @@ fn a_hedge_is_reported_apart_from_retries() {
 
     let report = capture(|_| block_on(read()));
     assert_eq!(report.log, [r#"DEBUG retry_runtime: hedging name="read" attempt=2"#]);
-    assert_eq!(report.samples, [r#"retry_hedges_total{name="read"} 1"#]);
+    assert_eq!(
+        report.samples,
+        [
+            r#"retry_calls_total{name="read",outcome="success"} 1"#,
+            r#"retry_hedges_total{name="read"} 1"#
+        ]
+    );
 }
 
 #[test]
@@ -176,7 +189,9 @@ fn a_layer_reports_a_first_failure_that_it_does_not_retry() {
         capture(|_| assert_eq!(block_on(service.oneshot(())), reply)).log
     };
     let gave_up = |reason| {
-        [format!(r#"WARN retry_runtime: giving up name="layer" attempt=1 reason="{reason}""#)]
+        [format!(
+            r#"WARN retry_runtime: giving up name="layer" attempt=1 cause="unknown" reason="{reason}""#
+        )]
     };
     assert_eq!(log(Err(Verdict::GiveUp)), gave_up("give_up"));
     assert_eq!(log(Ok(Verdict::GiveUp)), gave_up("give_up"));

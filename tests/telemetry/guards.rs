@@ -15,7 +15,7 @@ fn transitions(report: &Report) -> Vec<String> {
 }
 
 #[test]
-fn each_transition_is_logged_once_and_only_opening_is_a_warning() {
+fn each_transition_is_logged_once_and_only_an_outages_ends_are_above_debug() {
     let report = capture(|clock| {
         let breaker = Breaker::consecutive(1, ms(1000)).named("stock");
         let guarded = POLICY.builder().breaker(&breaker);
@@ -28,9 +28,9 @@ fn each_transition_is_logged_once_and_only_opening_is_a_warning() {
         transitions(&report),
         [
             r#"WARN name="stock" from=closed to=open"#,
-            r#"INFO name="stock" from=open to=half_open"#,
-            r#"WARN name="stock" from=half_open to=open"#,
-            r#"INFO name="stock" from=open to=half_open"#,
+            r#"DEBUG name="stock" from=open to=half_open"#,
+            r#"DEBUG name="stock" from=half_open to=open"#,
+            r#"DEBUG name="stock" from=open to=half_open"#,
             r#"INFO name="stock" from=half_open to=closed"#,
         ]
     );
@@ -92,10 +92,13 @@ fn the_bulkheads_gauges_follow_callers_in_and_out() {
         ]
     };
 
-    assert_eq!(capture(|_| calls.push(start_call())).samples, gauges(1, 0));
-    assert_eq!(capture(|_| calls.extend([(); 3].map(|()| start_call()))).samples, gauges(0, 2));
-    assert_eq!(capture(|_| calls.truncate(3)).samples, gauges(0, 1));
-    assert_eq!(capture(|_| calls.clear()).samples, gauges(2, 0));
+    assert_eq!(capture(|_| calls.push(start_call())).samples_of("retry_bulkhead"), gauges(1, 0));
+    assert_eq!(
+        capture(|_| calls.extend([(); 3].map(|()| start_call()))).samples_of("retry_bulkhead"),
+        gauges(0, 2)
+    );
+    assert_eq!(capture(|_| calls.truncate(3)).samples_of("retry_bulkhead"), gauges(0, 1));
+    assert_eq!(capture(|_| calls.clear()).samples_of("retry_bulkhead"), gauges(2, 0));
 }
 
 #[test]
@@ -113,7 +116,7 @@ fn a_guard_keeps_the_name_of_its_first_call_unless_it_has_its_own() {
     });
     let expected =
         [r#"retry_budget_available{name="own"} 5"#, r#"retry_bulkhead_available{name="first"} 3"#];
-    assert_eq!(report.samples, expected);
+    assert_eq!(report.samples_of("retry_b"), expected);
 }
 
 #[test]
@@ -128,7 +131,7 @@ fn gauges_allocate_nothing_without_a_recorder_and_reach_one_that_comes_late() {
     call();
     assert_eq!(allocation_counter::measure(call).count_total, 0);
     assert_eq!(
-        capture(|_| call()).samples,
+        capture(|_| call()).samples_of("retry_b"),
         [
             r#"retry_budget_available{name="unnamed"} 4"#,
             r#"retry_bulkhead_available{name="unnamed"} 3"#

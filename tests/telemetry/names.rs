@@ -78,9 +78,11 @@ fn odd_characters_in_a_name_stay_text() {
     }
 
     let (report, escaped) = (capture(|_| odd()), r#""{a} %s \"é\"} 9\nWARN C:\\d""#);
-    let event =
-        format!(r#"WARN retry_runtime: giving up name={escaped} attempt=1 reason="exhausted""#);
+    let event = format!(
+        r#"WARN retry_runtime: giving up name={escaped} attempt=1 cause="unknown" reason="exhausted""#
+    );
     assert_eq!(report.log, [event]);
-    let sample = format!(r#"retry_give_ups_total{{name={escaped},reason="exhausted"}} 1"#);
+    let sample =
+        format!(r#"retry_give_ups_total{{name={escaped},reason="exhausted",cause="unknown"}} 1"#);
     assert_eq!(report.samples, [sample]);
 }
