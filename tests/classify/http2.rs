@@ -13,7 +13,9 @@ use tower::BoxError;
 
 use crate::derived::Transparent;
 use crate::servers::Server;
-use crate::{LASTING, MAY_HAVE_RUN, NO_EFFECT, QUICK, both, grpc, throttled_may_have_run};
+use crate::{
+    LASTING, MAY_HAVE_RUN, NO_EFFECT, QUICK, both, grpc, reqwest_client, throttled_may_have_run,
+};
 
 const HEADERS: u8 = 1;
 const RST_STREAM: u8 = 3;
@@ -98,6 +100,16 @@ async fn only_a_refused_stream_and_one_past_a_goaway_took_no_effect() {
 async fn the_plain_form_sends_a_refused_post_again() {
     let server = answering(reset(Reason::REFUSED_STREAM));
     assert!(QUICK.builder().when(classify::error).run_async(|| post(&server)).await.is_err());
+    assert_eq!(server.hits(), 3);
+}
+
+#[tokio::test]
+async fn the_reqwest_client_sends_a_refused_post_once_for_each_attempt() {
+    let server = answering(reset(Reason::REFUSED_STREAM));
+    // Each request then comes on a connection of its own, which is what the server counts.
+    let settings = reqwest_client::settings().http2_prior_knowledge().pool_max_idle_per_host(0);
+    let client = QUICK.builder().reqwest_client(settings).unwrap();
+    assert!(client.post(server.url()).send().await.is_err());
     assert_eq!(server.hits(), 3);
 }
 

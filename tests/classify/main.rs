@@ -11,6 +11,7 @@ mod pgbouncer;
 mod postgres;
 mod reqwest_async;
 mod reqwest_blocking;
+mod reqwest_client;
 mod servers;
 mod sockets;
 mod sqlite;

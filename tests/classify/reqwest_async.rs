@@ -25,9 +25,9 @@ async fn failure(client: ClientBuilder, url: &str) -> reqwest::Error {
     numbers.await.unwrap_err()
 }
 
-#[retry(policy = QUICK, when = classify::reqwest_error, when_ok = classify::reqwest_response)]
+#[retry(policy = QUICK, when = classify::error)]
 async fn post(client: &Client, url: &str) -> reqwest::Result<Response> {
-    client.post(url).send().await
+    client.post(url).send().await?.error_for_status()
 }
 
 #[tokio::test]
@@ -43,7 +43,7 @@ async fn each_way_that_a_server_fails_is_told_apart() {
         (Server::http(|_| reply(307, "location", "/")), ANSWER),
     ] {
         let error = failure(client(), &server.url()).await;
-        assert_eq!(both!(reqwest_error(&error)), verdicts, "{error:?}");
+        assert_eq!(both!(error(&error)), verdicts, "{error:?}");
     }
 }
 
@@ -83,7 +83,7 @@ async fn a_post_that_was_answered_with_a_redirect_is_sent_once_whatever_follows(
     for receipt in [closed.url(), busy.url()] {
         let shop = Server::http(move |_| reply(303, "location", &receipt));
         let result = post(&client().build().unwrap(), &shop.url()).await;
-        assert!(result.and_then(Response::error_for_status).is_err());
+        assert!(result.is_err());
         assert_eq!(shop.hits(), 1);
     }
 }
@@ -93,7 +93,7 @@ async fn the_clients_timeout_may_have_run() {
     for server in [Server::silent(), Server::stalling_after(HALF_A_BODY)] {
         let error = failure(client().timeout(Duration::from_millis(200)), &server.url()).await;
         assert!(error.is_timeout());
-        assert_eq!(both!(reqwest_error(&error)), MAY_HAVE_RUN, "{error:?}");
+        assert_eq!(both!(error(&error)), MAY_HAVE_RUN, "{error:?}");
     }
 }
 
@@ -118,7 +118,7 @@ async fn a_bad_certificate_or_address_is_not_retried() {
         let closed = ClosedPort::new();
         let error = failure(client().connector_layer(fails), &closed.url()).await;
         assert!(error.is_connect());
-        assert_eq!(both!(reqwest_error(&error)), LASTING, "{error:?}");
+        assert_eq!(both!(error(&error)), LASTING, "{error:?}");
     }
 }
 
@@ -127,31 +127,9 @@ async fn a_post_that_may_have_run_is_sent_once() {
     let client = client().build().unwrap();
     for server in [Server::http(|_| reply(503, "retry-after", "0")), Server::closing_after("")] {
         let result = post(&client, &server.url()).await;
-        assert!(result.and_then(Response::error_for_status).is_err());
+        assert!(result.is_err());
         assert_eq!(server.hits(), 1);
     }
-}
-
-#[tokio::test]
-async fn a_post_that_was_carried_out_and_redirected_to_a_dead_port_is_sent_once() {
-    let client = client().redirect(classify::reqwest_redirects()).build().unwrap();
-    let closed = ClosedPort::new();
-    for status in [301, 302, 303] {
-        let receipt = closed.url();
-        let server = Server::http(move |_| reply(status, "location", &receipt));
-        let response = post(&client, &server.url()).await.unwrap();
-        assert_eq!((response.status().as_u16(), server.hits()), (status, 1));
-    }
-}
-
-#[tokio::test]
-async fn a_redirect_that_asks_for_the_same_request_is_followed_but_not_for_ever() {
-    let client = client().redirect(classify::reqwest_redirects()).build().unwrap();
-    let server = Server::http(|hit| reply([307, 308, 201][hit], "location", "/elsewhere"));
-    assert_eq!(post(&client, &server.url()).await.unwrap().status(), StatusCode::CREATED);
-
-    let server = Server::http(|_| reply(307, "location", "/"));
-    assert!(post(&client, &server.url()).await.unwrap_err().is_redirect());
 }
 
 #[tokio::test]

@@ -20,7 +20,7 @@ fn client() -> Client {
 fn a_refused_connection_proves_nothing() {
     let closed = ClosedPort::new();
     let error = client().post(closed.url()).send().unwrap_err();
-    assert_eq!(both!(reqwest_error(&error)), MAY_HAVE_RUN);
+    assert_eq!(both!(error(&error)), MAY_HAVE_RUN);
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn a_body_cut_short_is_found_inside_the_io_error_of_a_read() {
     let server = Server::closing_after(HALF_A_BODY);
     let mut response = client().get(server.url()).send().unwrap();
     let error = response.read_to_end(&mut Vec::new()).unwrap_err();
-    assert_eq!(both!(reqwest_error(&error)), MAY_HAVE_RUN, "{error:?}");
+    assert_eq!(both!(error(&error)), MAY_HAVE_RUN, "{error:?}");
 }
 
 #[test]

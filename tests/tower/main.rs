@@ -1,6 +1,8 @@
 //! The tower layer.
 
+mod echoes;
 mod grpc;
+mod grpc_bodies;
 mod hedging;
 mod hyper_and_axum;
 mod methods;
@@ -9,3 +11,4 @@ mod readiness;
 mod requests;
 mod scripted;
 mod types;
+mod via;

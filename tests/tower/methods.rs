@@ -108,13 +108,12 @@ async fn an_own_classifier_says_what_is_transient_but_not_that_a_post_is_safe() 
 }
 
 #[tokio::test(start_paused = true)]
-async fn idempotent_if_vouches_for_a_post_and_takes_nothing_from_a_get() {
-    let layer = POLICY
-        .builder()
-        .http_layer()
-        .idempotent_if(|request| request.headers().contains_key("idempotency-key"));
+async fn a_key_or_idempotent_if_vouches_for_a_post_and_takes_nothing_from_a_get() {
+    let layer = POLICY.builder().http_layer().idempotent_if(|request| request.uri() == "/search");
+    let search = Request::post("/search").body(()).unwrap();
     let keyed = Request::post("/").header("idempotency-key", 7).body(()).unwrap();
-    for (request, attempts) in [(keyed, 5), (request("POST"), 1), (request("GET"), 5)] {
+    for (request, attempts) in [(search, 5), (keyed, 5), (request("POST"), 1), (request("GET"), 5)]
+    {
         let server = Server::failing();
         let _ = layer.layer(answering(&server, Status(502))).oneshot(request).await;
         assert_eq!(server.arrivals().len(), attempts);

@@ -41,7 +41,12 @@ mod hyper;
 pub mod idempotent;
 #[cfg(feature = "std")]
 mod io;
+#[cfg(feature = "reqwest-middleware")]
+mod middleware;
+mod moved;
 mod plain;
+#[cfg(all(feature = "reqwest-middleware", not(target_family = "wasm")))]
+pub(crate) mod proof;
 #[cfg(feature = "reqwest")]
 pub(crate) mod reqwest;
 #[cfg(feature = "std")]
@@ -55,18 +60,16 @@ pub use self::class::Class;
 pub use self::contract::{Classify, Hint};
 #[cfg(feature = "http")]
 pub use self::hint::retry_after;
+#[doc(hidden)]
+pub use self::moved::{reqwest_error, reqwest_error as reqwest_response};
 pub use self::plain::error;
 #[cfg(feature = "std")]
 pub use self::plain::error as io_error;
 #[cfg(feature = "sqlx")]
 pub use self::plain::error as sqlx_error;
-#[cfg(feature = "reqwest")]
-pub use self::plain::{error as reqwest_error, reqwest_response};
 #[cfg(feature = "tonic")]
 pub use self::plain::{error as tonic_error, tonic_response};
 #[cfg(feature = "http")]
 pub use self::plain::{http_error, http_response, http_status};
 #[cfg(feature = "reqwest")]
 pub use self::reqwest::ReqwestResponse;
-#[cfg(all(feature = "reqwest", not(all(target_family = "wasm", target_os = "unknown"))))]
-pub use self::reqwest::reqwest_redirects;

@@ -8,7 +8,7 @@ use crate::Verdict;
 ///
 /// It gives up on a timeout or a lost connection, which the
 /// [idempotent form](super::idempotent::error) retries. An answer such as `NotFound` is final.
-/// `error`, `io_error`, `reqwest_error`, `sqlx_error` and `tonic_error` all name this function.
+/// `error`, `io_error`, `sqlx_error` and `tonic_error` all name this function.
 ///
 /// ```
 /// use retry_runtime::{Aborted, Verdict, classify};
@@ -74,22 +74,6 @@ pub fn http_status(status: http::StatusCode, headers: &http::HeaderMap) -> Verdi
 #[must_use]
 pub fn http_error(error: &(impl Classify + ?Sized)) -> Verdict {
     super::search::of_transport(error).plain()
-}
-
-/// For `when_ok`: [`http_response`], for reqwest's responses. It repeats none of them, since a
-/// response does not show whether a redirect came before it.
-///
-/// ```
-/// use retry_runtime::{Verdict, classify::reqwest_response};
-///
-/// let busy = reqwest::Response::from(http::Response::builder().status(429).body("")?);
-/// assert_eq!(reqwest_response(&busy), Verdict::GiveUpThrottled(None));
-/// # Ok::<(), http::Error>(())
-/// ```
-#[cfg(feature = "reqwest")]
-#[must_use]
-pub fn reqwest_response(response: &impl super::reqwest::ReqwestResponse) -> Verdict {
-    super::reqwest::of_response(response).plain()
 }
 
 /// For `when_ok` in a layer under a tonic client, where a status is still an HTTP response.

@@ -14,28 +14,6 @@ use super::http::of_status;
 use super::io;
 use crate::Cause;
 
-/// A redirect policy that follows only 307 and 308, which ask for the same request elsewhere.
-///
-/// A server answers a POST that it has carried out with 303, or often 302. By default reqwest
-/// follows that, and reports a failure of the second request as if it were the first, so the POST
-/// seems to have failed. Under this policy such a redirect is the response.
-///
-/// ```
-/// let redirects = retry_runtime::classify::reqwest_redirects();
-/// let client = reqwest::Client::builder().redirect(redirects).build()?;
-/// # Ok::<(), reqwest::Error>(())
-/// ```
-#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
-#[must_use]
-pub fn reqwest_redirects() -> reqwest::redirect::Policy {
-    use reqwest::redirect::Policy;
-
-    Policy::custom(|redirect| match redirect.status().as_u16() {
-        307 | 308 => Policy::default().redirect(redirect),
-        _ => redirect.stop(),
-    })
-}
-
 /// A `reqwest::Response` or, with the `reqwest-blocking` feature, a blocking one. It is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not one of reqwest's responses",
@@ -75,10 +53,15 @@ pub(super) fn recognise(link: &DynError) -> Option<Class> {
     downcast(link).map(reqwest::Error::classify)
 }
 
-/// It never shows that a request had no effect, since a redirect may have come before it.
+/// It shows that a request had no effect only if it comes from a client that this crate has built.
+/// With any other, a redirect may have come before it.
 #[diagnostic::do_not_recommend]
 impl Classify for reqwest::Error {
     fn classify(&self) -> Class {
+        #[cfg(all(feature = "reqwest-middleware", not(target_family = "wasm")))]
+        if super::proof::ConnectError::is_proven(self) {
+            return of_unredirected(self);
+        }
         of_unredirected(self).unproven()
     }
 }

@@ -102,11 +102,26 @@ crate::__classify_box!(Status);
 /// there, and a proxy's response has only an HTTP status.
 // `Status::from_header_map` would read it, but that panics on details that are not base64.
 pub(crate) fn of_head(status: StatusCode, headers: &HeaderMap) -> Class {
-    let header = |name| headers.get(name).map(http::HeaderValue::as_bytes);
-    let Some(code) = header("grpc-status") else { return super::http::of_status(status, headers) };
-    let details = header(DETAILS)
-        .and_then(|_| MetadataMap::from_headers(headers.clone()).get_bin(DETAILS)?.to_bytes().ok());
-    of_code(Code::from_bytes(code), header(PUSHBACK), &details.unwrap_or_default())
+    let Some(code) = code_of(headers) else { return super::http::of_status(status, headers) };
+    let pushback = headers.get(PUSHBACK).map(http::HeaderValue::as_bytes);
+    of_code(code, pushback, details_of(headers).as_deref().unwrap_or_default())
+}
+
+pub(crate) fn code_of(headers: &HeaderMap) -> Option<Code> {
+    headers.get(Status::GRPC_STATUS).map(|code| Code::from_bytes(code.as_bytes()))
+}
+
+/// The details of a status, if it has any and they are base64.
+fn details_of(headers: &HeaderMap) -> Option<bytes::Bytes> {
+    headers.get(Status::GRPC_STATUS_DETAILS)?;
+    MetadataMap::from_headers(headers.clone()).get_bin(DETAILS)?.to_bytes().ok()
+}
+
+/// Takes out the details that tonic's client would panic on. The code and the message stay.
+pub(crate) fn remove_bad_details(headers: &mut HeaderMap) {
+    if details_of(headers).is_none() {
+        headers.remove(Status::GRPC_STATUS_DETAILS);
+    }
 }
 
 /// No code proves that a call had no effect, since a handler may pass on another server's status,

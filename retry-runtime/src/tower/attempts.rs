@@ -2,10 +2,11 @@
 
 use core::future::{pending, poll_fn};
 use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use core::task::Poll;
 
 use tower_service::Service;
 
-use super::request::CopyRequest;
+use super::copy::CopyRequest;
 use crate::nanos::{NEVER, Time};
 use crate::scope;
 use crate::time::clock;
@@ -13,7 +14,11 @@ use crate::time::clock;
 /// What the attempts tell the judge. One task uses it; it is atomic only to be `Sync`.
 #[derive(Default)]
 pub(super) struct Progress {
-    in_flight: AtomicUsize,
+    in_flight: Count,
+    /// The hedged attempts that are being sent, or have been, and have no reply.
+    unanswered: Count,
+    /// Those that are holding back an answer which another may have caused.
+    holding_back: Count,
     out_of_requests: AtomicBool,
     latest_was_unready: AtomicBool,
 }
@@ -22,7 +27,7 @@ impl Progress {
     /// Whether the attempt that has just ended is the only one.
     #[inline]
     pub(super) fn is_idle(&self) -> bool {
-        self.in_flight.load(Relaxed) == 0
+        self.in_flight.is_zero()
     }
 
     #[inline]
@@ -37,21 +42,35 @@ impl Progress {
     }
 }
 
-/// Counts an attempt as in flight until it ends or is cut off.
-struct Flight<'call>(&'call Progress);
+/// A number of attempts.
+#[derive(Default)]
+struct Count(AtomicUsize);
 
-impl<'call> Flight<'call> {
+/// Counts an attempt until it is dropped, as it is when the attempt is cut off.
+struct Counted<'call>(&'call AtomicUsize);
+
+impl Count {
     #[inline]
-    fn start(progress: &'call Progress) -> Self {
-        progress.in_flight.store(progress.in_flight.load(Relaxed) + 1, Relaxed);
-        Self(progress)
+    fn join(&self) -> Counted<'_> {
+        self.0.store(self.0.load(Relaxed) + 1, Relaxed);
+        Counted(&self.0)
+    }
+
+    #[inline]
+    fn is_zero(&self) -> bool {
+        self.0.load(Relaxed) == 0
+    }
+
+    /// It needs no waker, because a hedged call polls all of its attempts whenever one has ended.
+    fn until_zero(&self) -> impl Future<Output = ()> {
+        poll_fn(|_| if self.is_zero() { Poll::Ready(()) } else { Poll::Pending })
     }
 }
 
-impl Drop for Flight<'_> {
+impl Drop for Counted<'_> {
     #[inline]
     fn drop(&mut self) {
-        self.0.in_flight.store(self.0.in_flight.load(Relaxed) - 1, Relaxed);
+        self.0.store(self.0.load(Relaxed) - 1, Relaxed);
     }
 }
 
@@ -88,11 +107,27 @@ impl<'call, S: Service<Request> + Clone, Request, C: CopyRequest<Request>>
         send(service, request, latest, self.progress, |used| self.service = used)
     }
 
+    /// A hedged attempt. If another may have caused its answer, it holds that back until the others
+    /// have theirs, so that a success wins. No more are sent meanwhile, since they would get the same.
     #[inline]
-    pub(super) fn beside_others(
+    pub(super) fn beside_others<F: FnOnce(&S::Response) -> bool>(
         &mut self,
-    ) -> impl Future<Output = Result<S::Response, S::Error>> + use<'call, S, Request, C> {
-        send(self.service.clone(), self.next_request(), NEVER, self.progress, drop)
+        may_be_echo: F,
+    ) -> impl Future<Output = Result<S::Response, S::Error>> + use<'call, S, Request, C, F> {
+        let (request, progress) = (self.next_request(), self.progress);
+        let will_send = request.is_some();
+        let attempt = send(self.service.clone(), request, NEVER, progress, drop);
+        async move {
+            progress.holding_back.until_zero().await;
+            let unanswered = will_send.then(|| progress.unanswered.join());
+            let response = attempt.await?;
+            drop(unanswered);
+            if may_be_echo(&response) {
+                let _holding_back = progress.holding_back.join();
+                progress.unanswered.until_zero().await;
+            }
+            Ok(response)
+        }
     }
 
     #[inline]
@@ -116,7 +151,7 @@ fn send<S: Service<Request>, Request>(
     progress: &Progress,
     keep: impl FnOnce(S),
 ) -> impl Future<Output = Result<S::Response, S::Error>> {
-    let flight = request.is_some().then(|| Flight::start(progress));
+    let flight = request.is_some().then(|| progress.in_flight.join());
     async move {
         // A hedge may find no request left. The attempt that took the last one ends the call.
         let (Some(request), _flight) = (request, flight) else { return pending().await };

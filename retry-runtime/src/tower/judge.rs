@@ -1,15 +1,13 @@
 //! The builder's classifiers, overruled where a request must not or cannot be sent again.
 
-use core::marker::PhantomData;
-
 use super::attempts::Progress;
-use super::request::Judges;
+use super::protocol::{Judges, Safety};
 use crate::Verdict;
 use crate::closure::hooks::Hooks;
 use crate::closure::otherwise::RetryAll;
 
 #[inline]
-pub(super) fn repeats(verdict: Verdict) -> bool {
+fn repeats(verdict: Verdict) -> bool {
     verdict.hint().is_ok()
 }
 
@@ -26,9 +24,11 @@ fn without_retry(verdict: Verdict) -> Verdict {
 /// The outermost layer of a call's hooks.
 pub(super) struct Judge<'call, H, P> {
     pub(super) hooks: H,
-    pub(super) is_idempotent: bool,
+    pub(super) replies: P,
+    pub(super) safety: Safety,
     pub(super) progress: &'call Progress,
-    pub(super) protocol: PhantomData<fn(P)>,
+    /// Whether an attempt that has failed may have been carried out.
+    pub(super) may_have_run: bool,
 }
 
 impl<H, P> Judge<'_, H, P> {
@@ -41,12 +41,21 @@ impl<H, P> Judge<'_, H, P> {
         let verdict = match result {
             Ok(response) if H::HAS_WHEN_OK => self.hooks.when_ok(response),
             Err(error) if H::HAS_WHEN => self.hooks.when(error),
-            Err(error) => self.hooks.when_idempotent(error).unwrap_or_else(|| P::classify(result)),
-            Ok(_) => P::classify(result),
+            Err(error) if !P::READS_ERRORS => {
+                self.hooks.when_idempotent(error).unwrap_or_else(|| self.replies.classify(result))
+            }
+            // With no earlier attempt that could be running, a conflict is the server's answer.
+            Ok(response) if self.may_have_run && self.safety == Safety::Keyed => {
+                let verdict = self.replies.if_still_running(response);
+                verdict.unwrap_or_else(|| self.replies.classify(result))
+            }
+            _ => self.replies.classify(result),
         };
         if !repeats(verdict) {
-            verdict
-        } else if !self.is_idempotent && !P::took_no_effect(result) {
+            return verdict;
+        }
+        self.may_have_run |= !self.replies.took_no_effect(result);
+        if self.may_have_run && self.safety == Safety::Unsafe {
             without_retry(verdict)
         } else if self.progress.is_out_of_requests() {
             self.give_up_if_alone(verdict)

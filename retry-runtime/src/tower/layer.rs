@@ -4,7 +4,8 @@ use core::fmt;
 use core::marker::PhantomData;
 use core::time::Duration;
 
-use super::request::{Cloned, CopyWith, Idempotent, Once, Protocol};
+use super::copy::{Cloned, CopyWith, Once};
+use super::protocol::{Idempotent, Protocol, Vouched};
 use crate::Retry;
 use crate::closure::options::BuiltIn;
 
@@ -39,7 +40,6 @@ macro_rules! with {
         RetryLayer { retry: $layer.retry, $field: $value, $($kept: $layer.$kept),* }
     };
 }
-#[cfg(feature = "http")]
 pub(super) use with;
 
 impl<G, H, S, A> Retry<G, H, S, A> {
@@ -61,6 +61,15 @@ impl<G, H, S, A> Retry<G, H, S, A> {
 }
 
 impl<R, P: Protocol, C, D, T> RetryLayer<R, P, C, D, T> {
+    /// Also treats as idempotent the requests for which `vouch` is true, such as a POST that only
+    /// searches, or a gRPC method that only reads.
+    pub fn idempotent_if<F: Fn(&P::Request) -> bool>(
+        self,
+        vouch: F,
+    ) -> RetryLayer<R, Vouched<P, F>, C, D, T> {
+        with!(self: protocol = Vouched(self.protocol, vouch); copy hedge thread)
+    }
+
     /// Copies requests with `copy` instead of `Clone`. A request for which it gives `None` is sent
     /// once, under the same limits and guards; a failure that would have been retried then counts
     /// as [`GiveUp`](crate::Verdict::GiveUp).
@@ -90,6 +99,14 @@ impl<R, P: Protocol, C, D, T> RetryLayer<R, P, C, D, T> {
         with!(self: copy = Once; protocol hedge thread)
     }
 
+    #[cfg(feature = "tonic")]
+    pub(super) fn map_builder<N>(self, change: impl FnOnce(R) -> N) -> RetryLayer<N, P, C, D, T> {
+        let Self { retry, protocol, copy, hedge, thread } = self;
+        RetryLayer { retry: change(retry), protocol, copy, hedge, thread }
+    }
+}
+
+impl<R, P, C, D> RetryLayer<R, P, C, D> {
     /// Accepts a service, requests and closures that are not `Send`. Nor is the future, then.
     pub fn local(self) -> RetryLayer<R, P, C, D, ThisThread> {
         with!(self: thread = ThisThread; protocol copy hedge)
@@ -102,7 +119,10 @@ type WithoutSleep<G, H, A> = Retry<G, H, BuiltIn, A>;
 impl<G, H, A, P, C, D, T> RetryLayer<WithoutSleep<G, H, A>, P, C, D, T> {
     /// Starts the next attempt after `delay`, beside those still running, as
     /// [`run_hedged`](Retry::run_hedged) does. A request that is not idempotent, or cannot be
-    /// copied, is never hedged. `None` leaves the delay to the builder's [dependency](Retry::via).
+    /// copied, is never hedged. An answer that another attempt may have caused, such as a 404 to a
+    /// DELETE, waits for those in flight.
+    ///
+    /// `None` leaves the delay to the builder's [dependency](Retry::via).
     ///
     /// ```
     /// # use {retry_runtime::Policy, std::time::Duration};

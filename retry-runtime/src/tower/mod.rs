@@ -5,8 +5,9 @@
 //!
 //! | Method | Requests | Repeats |
 //! |---|---|---|
-//! | `http_layer`, with the `http` feature | `http::Request` | what is transient, if the request's method allows |
-//! | `grpc_layer`, with `http` and `tonic` | those of a tonic client | the same, by gRPC status |
+//! | `http_layer`, with the `http` feature | `http::Request` | what is transient, if the request's method or `Idempotency-Key` allows |
+//! | `reqwest_layer`, with `reqwest-middleware` | reqwest's | the same |
+//! | `grpc_layer`, with `tonic` | those of a tonic client | what took no effect, or what is transient if you vouch for the call |
 //! | [`idempotent_layer`](crate::Retry::idempotent_layer) | any | every error |
 //!
 //! ```
@@ -49,14 +50,18 @@
 //! ```
 
 mod attempts;
+mod copy;
+#[cfg(feature = "tonic")]
+mod grpc;
 #[cfg(feature = "http")]
 mod http;
 mod judge;
 mod keyed;
 mod layer;
-mod request;
+mod protocol;
+#[cfg(all(feature = "reqwest-middleware", not(target_family = "wasm")))]
+mod reqwest;
 mod service;
 
 pub use self::layer::RetryLayer;
 pub use self::service::RetryService;
-pub use keyed::Keyed;

@@ -1,7 +1,6 @@
 //! The layered service, which hands each call to the builder's loop.
 
 use core::fmt;
-use core::marker::PhantomData;
 use core::pin::Pin;
 use core::task::{Context, Poll};
 use core::time::Duration;
@@ -11,14 +10,18 @@ use tower_layer::Layer;
 use tower_service::Service;
 
 use super::attempts::{Attempts, Progress};
+use super::copy::CopyRequest;
 use super::judge::Judge;
 use super::layer::{AnyThread, RetryLayer, ThisThread};
-use super::request::{CopyRequest, Judges, Protocol};
+use super::protocol::{Judges, Protocol, Safety};
 use crate::call::abort::{Aborts, MapAbort, NeedsError};
 use crate::closure::hooks::Hooks;
 use crate::closure::options::{BuiltIn, Guards, Pause};
 use crate::closure::run::run_async;
 use crate::{Retry, Slept};
+
+#[cfg(any(feature = "tonic", all(feature = "reqwest-middleware", not(target_family = "wasm"))))]
+pub(super) type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 
 /// Any [`RetryLayer`], under one name.
 pub trait AnyLayer: Clone {
@@ -31,22 +34,27 @@ type Reply<S, L> = Result<
     <S as Service<<L as AnyLayer>::Request>>::Error,
 >;
 
+type Start<S, L> = fn(L, S, <L as AnyLayer>::Request) -> <L as AnyLayer>::Future<Reply<S, L>>;
+
 /// A service under a [`RetryLayer`], with the same request, response and error types.
 ///
 /// It is always ready. Each attempt readies a clone of the inner service, within the call's time
 /// limits. If that fails, the call gives up with the error.
 pub struct RetryService<S: Service<L::Request>, L: AnyLayer> {
-    pub(super) inner: S,
-    pub(super) layer: L,
+    inner: S,
+    layer: L,
     /// The proof that the layer's options fit the service is made once, when it is layered. As
     /// bounds on the `Service` impl, the compiler would try it again in each `async` block that must
     /// be `Send`, where it forgets which lifetimes are `'static`: a static guard or a boxed error
     /// would then be "not general enough".
-    #[expect(clippy::type_complexity, reason = "it is only a signature")]
-    pub(super) start: fn(L, S, L::Request) -> L::Future<Reply<S, L>>,
+    start: Start<S, L>,
 }
 
 impl<S: Service<L::Request>, L: AnyLayer> RetryService<S, L> {
+    pub(super) fn new(inner: S, layer: L, start: Start<S, L>) -> Self {
+        Self { inner, layer, start }
+    }
+
     /// The inner service.
     pub const fn get_ref(&self) -> &S {
         &self.inner
@@ -137,7 +145,8 @@ macro_rules! impl_layer {
             H: Hooks<Result<T, E>> + Clone + 'static $(+ $send)?,
             W: Pause + Clone + 'static $(+ $send)?,
             A: MapAbort<Result<T, E>, Aborts<G>, NeedsError<G>> + Clone + 'static $(+ $send)?,
-            P: Protocol<Request = Request> + Judges<T, E> + Clone + 'static $(+ $send)?,
+            P: Protocol<Request = Request> + Clone + 'static $(+ $send)?,
+            P::Replies: Judges<T, E> + Default + 'static $(+ $send)?,
             C: CopyRequest<Request> + Clone + 'static $(+ $send)?,
             D: Hedge + 'static $(+ $send)?,
             $(
@@ -150,11 +159,9 @@ macro_rules! impl_layer {
             type Service = RetryService<S, Self>;
 
             fn layer(&self, inner: S) -> Self::Service {
-                RetryService {
-                    inner,
-                    layer: self.clone(),
-                    start: |layer, service, request| Box::pin(call(layer, service, request)),
-                }
+                RetryService::new(inner, self.clone(), |layer, service, request| {
+                    Box::pin(call(layer, service, request, P::Replies::default()))
+                })
             }
         }
     };
@@ -163,12 +170,14 @@ macro_rules! impl_layer {
 impl_layer!(AnyThread, Send);
 impl_layer!(ThisThread);
 
+/// Makes one call. Every kind of layer comes through here.
 #[inline]
 #[expect(clippy::manual_async_fn, reason = "an `async fn` would store its arguments twice")]
-fn call<S, Request, T, E, G, H, W, A, P, C, D: Hedge, Thread>(
+pub(super) fn call<S, Request, T, E, G, H, W, A, P, C, D: Hedge, Thread>(
     layer: RetryLayer<Retry<G, H, W, A>, P, C, D, Thread>,
     service: S,
     request: Request,
+    replies: impl Judges<T, E>,
 ) -> impl Future<Output = Result<T, E>>
 where
     S: Service<Request, Response = T, Error = E> + Clone,
@@ -176,20 +185,26 @@ where
     H: Hooks<Result<T, E>>,
     W: Pause,
     A: MapAbort<Result<T, E>, Aborts<G>, NeedsError<G>>,
-    P: Protocol<Request = Request> + Judges<T, E>,
+    P: Protocol<Request = Request>,
     C: CopyRequest<Request>,
 {
     async move {
-        let (progress, is_idempotent) =
-            (&Progress::default(), layer.protocol.is_idempotent(&request));
+        let (progress, safety) = (&Progress::default(), layer.protocol.safety(&request));
+        let Retry { policy, name, mut guards, hooks, sleep, abort } = layer.retry;
+        if let Some(key) = layer.protocol.key(&request) {
+            guards.set_key(&key);
+        }
         let mut attempts = Attempts::new(service, request, layer.copy, progress);
-        let Retry { policy, name, guards, hooks, sleep, abort } = layer.retry;
-        let hooks = Judge { hooks, is_idempotent, progress, protocol: PhantomData::<fn(P)> };
+        let hooks = Judge { hooks, replies, safety, progress, may_have_run: false };
 
-        if D::IS_ON && is_idempotent && attempts.can_repeat() {
+        if D::IS_ON && safety != Safety::Unsafe && attempts.can_repeat() {
             // Only a builder with no `sleep` can be given a hedge.
             let retry = Retry { policy, name, guards, hooks, sleep: BuiltIn, abort };
-            return retry.race(layer.hedge.delay(), |(): &()| attempts.beside_others()).await;
+            let is_echo =
+                move |response: &T| safety != Safety::Reads && replies.may_be_echo(response);
+            return retry
+                .race(layer.hedge.delay(), |(): &()| attempts.beside_others(is_echo))
+                .await;
         }
         let mut retry = Retry { policy, name, guards, hooks, sleep, abort };
         run_async!(H, retry, |call, attempt: ()| attempts.next_in_turn(call.latest_send()))
