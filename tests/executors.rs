@@ -161,3 +161,110 @@ fn a_wait_begun_on_one_executor_ends_on_another() {
         assert_eq!(futures_executor::block_on(call), Ok(3));
     });
 }
+
+/// Runtimes in which tokio's own timer would panic or hang.
+#[cfg(feature = "virtual-time")]
+mod beside_tokio {
+    use tokio::runtime::Builder;
+
+    use super::*;
+
+    async fn waits_and_limits() {
+        each_wait_is_really_slept().await;
+        a_timeout_cuts_off_an_attempt_and_the_next_one_runs().await;
+        a_hedge_overtakes_an_attempt_that_hangs().await;
+        a_queued_call_leaves_after_its_longest_wait().await;
+    }
+
+    #[test]
+    fn a_runtime_needs_no_time_driver() {
+        must_end(|| Builder::new_current_thread().build().unwrap().block_on(waits_and_limits()));
+    }
+
+    #[test]
+    fn another_executor_may_block_a_current_thread_runtime() {
+        must_end(|| {
+            let runtime = Builder::new_current_thread().enable_time().build().unwrap();
+            runtime.block_on(async { futures_executor::block_on(waits_and_limits()) });
+        });
+    }
+
+    #[test]
+    fn a_blocking_task_can_wait_after_its_runtime_has_shut_down() {
+        must_end(|| {
+            let runtime = Builder::new_current_thread().enable_time().build().unwrap();
+            let ((started, has_started), (shut_down, has_shut_down)) =
+                (mpsc::channel(), mpsc::channel());
+            let task = runtime.spawn_blocking(move || {
+                started.send(()).unwrap();
+                has_shut_down.recv().unwrap();
+                futures_executor::block_on(waits_and_limits());
+            });
+            has_started.recv().unwrap();
+            runtime.shutdown_background();
+            shut_down.send(()).unwrap();
+            futures_executor::block_on(task).unwrap();
+        });
+    }
+
+    #[test]
+    fn paused_time_skips_waits_and_limits_until_it_is_resumed() {
+        #[retry(timeout = "1h", base = "1h", cap = "1h", jitter = "none", attempt = a)]
+        async fn takes_two_hours() -> Result<u32, Aborted> {
+            hangs_once(a.number()).await
+        }
+
+        must_end(|| {
+            let runtime = Builder::new_current_thread().enable_time().start_paused(true).build();
+            runtime.unwrap().block_on(async {
+                let start = tokio::time::Instant::now();
+                assert_eq!(takes_two_hours().await, Ok(2));
+                assert_eq!(start.elapsed().as_secs(), 2 * 60 * 60);
+                tokio::time::resume();
+                waits_and_limits().await;
+            });
+        });
+    }
+}
+
+/// The test runs again in a process whose address space has room for only a few stacks.
+#[test]
+#[cfg(target_os = "linux")]
+fn with_no_thread_for_the_timer_a_call_ends_and_a_later_one_tries_again() {
+    const NAME: &str = "with_no_thread_for_the_timer_a_call_ends_and_a_later_one_tries_again";
+    const IN_CHILD: &str = "RETRY_TEST_SHORT_OF_THREADS";
+
+    if std::env::var_os(IN_CHILD).is_none() {
+        let output = std::process::Command::new("sh")
+            .args(["-c", r#"ulimit -v 2097152 && exec timeout 50 "$0" --exact "$1""#])
+            .arg(std::env::current_exe().unwrap())
+            .arg(NAME)
+            .envs([(IN_CHILD, "1"), ("RUST_MIN_STACK", "268435456"), ("MALLOC_ARENA_MAX", "1")])
+            .output()
+            .unwrap();
+        assert!(String::from_utf8_lossy(&output.stdout).contains("ok. 1 passed"), "{output:?}");
+        return;
+    }
+    let hog = || {
+        let (hold, released) = mpsc::channel::<()>();
+        Some((hold, std::thread::Builder::new().spawn(move || released.recv()).ok()?))
+    };
+    let hogs: Vec<_> = std::iter::from_fn(hog).take(8).collect();
+    let no_thread = |started| Err(Aborted::NoThread { started });
+    futures_executor::block_on(async {
+        assert_eq!(succeeds_on(2).await, Err(1));
+        let retry = Policy::DEFAULT.builder();
+        assert_eq!(retry.timeout(WAIT).run_async(|| hangs_once(1)).await, no_thread(true));
+        assert_eq!(retry.run_hedged(WAIT, async |a| Err::<(), _>(a.number())).await, Err(1));
+
+        let slots = Bulkhead::new(1).with_queue(1, WAIT);
+        let _held = slots.try_acquire();
+        assert_eq!(retry.bulkhead(&slots).run_async(|| hangs_once(2)).await, no_thread(false));
+        assert_eq!(slots.queued(), 0);
+    });
+    for (hold, thread) in hogs {
+        drop(hold);
+        thread.join().unwrap().unwrap_err();
+    }
+    assert_eq!(futures_executor::block_on(succeeds_on(2)), Ok(2));
+}

@@ -1,9 +1,10 @@
 //! The clock of every call and guard. Only code that waits in real time reads another.
 
-use std::sync::OnceLock;
+use std::boxed::Box;
 #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
 pub(crate) use std::time::Instant;
 
+use once_cell::race::OnceBox;
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
 pub(crate) use web_time::Instant;
 
@@ -24,8 +25,9 @@ pub(crate) fn until(time: Time) -> Nanos {
 
 #[inline]
 pub(crate) fn time_of(instant: Instant) -> Time {
-    static ORIGIN: OnceLock<Instant> = OnceLock::new();
-    let origin = *ORIGIN.get_or_init(Instant::now);
+    // A `OnceLock` would block a forked child for good, if a thread of its parent was filling it.
+    static ORIGIN: OnceBox<Instant> = OnceBox::new();
+    let origin = *ORIGIN.get_or_init(|| Box::new(Instant::now()));
     match instant.checked_duration_since(origin) {
         Some(since) => after(FIRST_READING, nanos(since)),
         None => FIRST_READING.saturating_sub(nanos(origin - instant)).max(1),

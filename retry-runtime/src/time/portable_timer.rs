@@ -6,25 +6,33 @@
 use core::pin::Pin;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use core::task::{Context, Poll, Waker};
+use core::time::Duration;
 use std::boxed::Box;
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::vec::Vec;
 
+use once_cell::race::OnceBox;
+
 use super::clock::Instant;
+use super::fork::Process;
 use super::own_sleep::NoThread;
 
 /// When a sleeper is due, and a serial number that sets it apart from others due then.
 type Key = (Instant, u64);
 
+/// How long the first sleeper waits for the thread to start.
+const PATIENCE: Duration = Duration::from_secs(2);
+
 struct Timer {
     queue: Mutex<Queue>,
     due_sooner: Condvar,
-    has_thread: AtomicBool,
-    started_in: forkguard::Guard,
+    is_running: AtomicBool,
+    has_started: Condvar,
+    made_in: Process,
     /// A child leaves its parent's timer alone: the lock may have been held at the fork.
-    in_child: OnceLock<&'static Timer>,
+    in_child: OnceBox<Timer>,
 }
 
 #[derive(Default)]
@@ -33,43 +41,56 @@ struct Queue {
     serial: u64,
     /// When the thread will next look at the queue without being told to.
     next_look: Option<Instant>,
+    spawned_at: Option<Instant>,
 }
 
 impl Timer {
+    /// It takes no lock, since a child could find that held by a thread that it does not have.
     fn current() -> &'static Self {
-        static FIRST: OnceLock<&'static Timer> = OnceLock::new();
-        let mut timer = *FIRST.get_or_init(Self::new);
+        static FIRST: OnceBox<Timer> = OnceBox::new();
+        let mut timer = FIRST.get_or_init(|| Box::new(Self::new()));
         while timer.is_inherited() {
-            timer = timer.in_child.get_or_init(Self::new);
+            timer = timer.in_child.get_or_init(|| Box::new(Self::new()));
         }
         timer
     }
 
-    fn new() -> &'static Self {
-        Box::leak(Box::new(Self {
+    fn new() -> Self {
+        Self {
             queue: Mutex::default(),
             due_sooner: Condvar::new(),
-            has_thread: AtomicBool::new(false),
-            started_in: forkguard::new(),
-            in_child: OnceLock::new(),
-        }))
+            is_running: AtomicBool::new(false),
+            has_started: Condvar::new(),
+            made_in: Process::current(),
+            in_child: OnceBox::new(),
+        }
     }
 
-    /// Starts the thread if it is not running. After a failure, the next sleeper tries again.
+    #[inline]
+    fn ensure_running(&'static self) -> Result<(), NoThread> {
+        if self.is_running.load(Relaxed) { Ok(()) } else { self.start() }
+    }
+
+    /// Starts the thread, and waits until it runs. After a failure, the next sleeper tries again.
+    ///
+    /// A thread holds a lock of std's while it starts, and no thread can start in a child that is
+    /// forked just then. So the caller must not go on to fork, and such a child must not count on
+    /// its timer.
+    #[cold]
     fn start(&'static self) -> Result<(), NoThread> {
-        if !self.has_thread.load(Relaxed) {
-            let _one_at_a_time = self.lock();
-            if !self.has_thread.load(Relaxed) {
-                let thread = std::thread::Builder::new().name("retry-timer".into());
-                thread.spawn(|| self.run()).map_err(|_| NoThread)?;
-                self.has_thread.store(true, Relaxed);
-            }
+        let mut queue = self.lock();
+        if queue.spawned_at.is_none() {
+            let thread = std::thread::Builder::new().name("retry-timer".into());
+            thread.spawn(|| self.run()).map_err(|_| NoThread)?;
         }
-        Ok(())
+        let left =
+            PATIENCE.saturating_sub(queue.spawned_at.get_or_insert_with(Instant::now).elapsed());
+        drop(self.has_started.wait_timeout_while(queue, left, |_| !self.is_running.load(Relaxed)));
+        self.is_running.load(Relaxed).then_some(()).ok_or(NoThread)
     }
 
     fn is_inherited(&self) -> bool {
-        self.started_in.clone().detected_fork()
+        !self.made_in.is_current()
     }
 
     fn lock(&self) -> MutexGuard<'_, Queue> {
@@ -77,6 +98,11 @@ impl Timer {
     }
 
     fn run(&self) {
+        let queue = self.lock();
+        self.is_running.store(true, Relaxed);
+        self.has_started.notify_all();
+        drop(queue);
+
         let mut due = Vec::new();
         loop {
             self.wait_for_due(&mut due);
@@ -128,7 +154,7 @@ impl Timer {
 }
 
 pub(super) fn sleep_until(until: Instant) -> Result<Sleep, NoThread> {
-    Timer::current().start().map(|()| Sleep { until, queued: None })
+    Timer::current().ensure_running().map(|()| Sleep { until, queued: None })
 }
 
 pub(super) struct Sleep {
@@ -151,7 +177,7 @@ impl Future for Sleep {
         let Some((timer, key)) = self.place() else {
             let timer = Timer::current();
             // Only after a fork can there be no thread. The sleep then ends early, and not never.
-            if timer.start().is_err() {
+            if timer.ensure_running().is_err() {
                 return Poll::Ready(());
             }
             self.queued = Some((timer, timer.add(self.until, context.waker().clone())));

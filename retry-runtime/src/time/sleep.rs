@@ -14,9 +14,11 @@ use crate::nanos::{NEVER, Nanos, Time};
 const IN_BROWSER: bool = cfg!(all(target_family = "wasm", target_os = "unknown"));
 
 /// How long an async wait must take to let other work run. JavaScript runs a woken task ahead of
-/// its timers and I/O, so there only a timer does.
+/// its timers and I/O, so there only a timer does, and a wait under one tick could be over before
+/// its timer is set.
 pub(crate) const fn yielding(wait: Nanos) -> Nanos {
-    if IN_BROWSER && wait == 0 { 1 } else { wait }
+    const TICK: Nanos = 1_000_000;
+    if IN_BROWSER && wait < TICK { TICK } else { wait }
 }
 
 /// The blocking backoff wait.
