@@ -289,6 +289,8 @@ impl<G: Guard> Supervisor for Guarded<'_, G> {
         if reason.is_none() {
             self.report(Health::Healthy);
         } else {
+            // An interrupted wait has taken time too.
+            self.facts.time_has_passed();
             self.leave_queue();
             let is_excused = !self.facts.has_started || self.facts.attempt.notes.is_excused;
             self.facts.enclosing().excuse(is_excused);
