@@ -105,12 +105,13 @@ impl Call<'_> {
         } else {
             quote_spanned!(ours()=> #private::Unguarded(#plan, ()))
         };
-        let abort = guards.map(|guards| self.abort(&guards));
+        let (abort, bind_abort) = guards.map(|_| self.abort()).unzip();
         let race = self.race(&attempt.watch);
         let (steps, wait, hooks) = (self.steps(attempt, abort.as_ref()), self.wait(), self.hooks());
         let run = quote_spanned! {ours()=> {
             #bind_plan
             let mut call = #private::Call::new(#supervisor, #random);
+            #bind_abort
             #race
             #runtime::__retry_loop! { call: call, #steps wait: #wait, #hooks }
         }};
@@ -183,25 +184,30 @@ impl Call<'_> {
                 key if key.guard().is_some() => self.guard(setting),
                 _ => continue,
             };
-            let guard = self.store(setting.key.name(), &guard);
+            // A guard's core is found first, and it is held only when nothing more can panic. The
+            // compiler can then build the holds in place.
+            let is_found = setting.key.guard().is_some();
+            let guard = if is_found { guard } else { self.store(setting.key.name(), &guard) };
             guards = quote_spanned!(ours()=> (#guards, #guard));
         }
         Some(self.store("guards", &guards))
     }
 
-    /// A function from an `Aborted` to the result.
-    fn abort(&mut self, guards: &TokenStream) -> TokenStream {
+    /// A function from an `Aborted` to the result, and the statement that binds it.
+    fn abort(&mut self) -> (TokenStream, TokenStream) {
         if let Some(map) = self.callback(Key::MapAbort) {
-            return self.adapt(Key::MapAbort, "abort_by", &quote_spanned!(ours()=> shape, #map));
+            let abort =
+                self.adapt(Key::MapAbort, "abort_by", &quote_spanned!(ours()=> shape, #map));
+            return (abort, TokenStream::new());
         }
         // The runtime knows which options can abort. An error points at the likeliest of them.
         let cause = self.options.first(Fact::MayAbort);
         let at = cause.map_or_else(ours, |setting| ours_at(setting.span));
         let runtime = self.options.runtime_at(at);
         let cuts_off = Ident::new(if self.mode() == Mode::Blocking { "No" } else { "Yes" }, at);
-        let abort = quote_spanned! {at=>
-            #runtime::__private::abort_by_from::<#runtime::__private::#cuts_off, _, _>(shape, &#guards)
+        let bind = quote_spanned! {at=>
+            let abort = call.abort_by_from::<#runtime::__private::#cuts_off, _>(shape);
         };
-        self.store("abort", &abort)
+        (quote_spanned!(ours()=> abort), bind)
     }
 }

@@ -52,9 +52,12 @@ impl Call<'_> {
             });
             let set_key = set_key.into_iter();
             self.values.extend(quote_spanned! {ours()=>
-                let mut #guards = #guards;
-                #(#set_key;)*
-                let setup = #private::set_up(&mut #guards, #wants_hedge);
+                // A local that is borrowed would take room in a future after it has been moved.
+                let (setup, #guards) = {
+                    let mut #guards = #guards;
+                    #(#set_key;)*
+                    (#private::set_up(&mut #guards, #wants_hedge), #guards)
+                };
             });
         }
         guards

@@ -1,7 +1,10 @@
 #![doc = include_str!("../doc/front_page.md")]
 #![no_std]
 #![forbid(unsafe_code)]
-#![expect(clippy::inline_always, reason = "measured: a wait is drawn in one piece")]
+#![expect(
+    clippy::inline_always,
+    reason = "measured: each step of a healthy call, and the draw of a wait, must be one piece"
+)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[cfg(feature = "std")]

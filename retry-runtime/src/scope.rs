@@ -31,90 +31,121 @@ impl Claim {
     }
 }
 
-/// What nested calls tell the attempt around them, so that it blames its dependency fairly.
+/// What nested calls tell the attempt around them, so that it blames its dependency fairly. It is
+/// one word, as is each part of a frame, because the scope is entered at every poll.
 #[derive(Clone, Copy)]
-pub struct Notes {
-    /// When the latest wait in one of our own queues ended: zero if there was none, and [`NEVER`]
-    /// while it lasts.
-    pub(crate) queued_until: Time,
-    /// Whether the latest nested call to fail was refused by a guard, or was throttled.
-    pub(crate) is_excused: bool,
-}
+pub struct Notes(u64);
 
 impl Notes {
-    pub(crate) const NONE: Self = Self { queued_until: 0, is_excused: false };
+    pub(crate) const NONE: Self = Self(0);
+    const EXCUSED: u64 = 1 << 63;
+
+    /// When the latest wait in one of our own queues ended. It is zero if there was none, and far
+    /// in the future while the wait lasts.
+    pub(crate) const fn queued_until(self) -> Time {
+        self.0 & !Self::EXCUSED
+    }
+
+    /// Whether the latest nested call to fail was refused by a guard, or was throttled.
+    pub(crate) const fn is_excused(self) -> bool {
+        self.0 & Self::EXCUSED != 0
+    }
+
+    fn new(queued_until: Time, is_excused: bool) -> Self {
+        Self(queued_until.min(!Self::EXCUSED) | if is_excused { Self::EXCUSED } else { 0 })
+    }
 }
 
-/// The nearest attempt. Its claims, and those of the attempts around it, are `first..end`.
-struct Frame {
-    limit: Cell<Time>,
-    first: Cell<usize>,
-    end: Cell<usize>,
-    is_blocking: Cell<bool>,
-    queued_until: Cell<Time>,
-    is_excused: Cell<bool>,
+/// Whether the nearest attempt is a blocking one, and which claims are in view: its own, and those
+/// of the attempts around it.
+#[derive(Clone, Copy)]
+struct Span(u64);
+
+impl Span {
+    const BLOCKING: u64 = 1 << 63;
+    const HALF: u32 = 31;
+
+    #[inline]
+    const fn first(self) -> u64 {
+        (self.0 & !Self::BLOCKING) >> Self::HALF
+    }
+
+    #[inline]
+    const fn end(self) -> u64 {
+        self.0 & ((1 << Self::HALF) - 1)
+    }
+
+    /// An async call sees nothing of a blocking attempt, whose `block_on` may poll unrelated tasks.
+    #[inline]
+    const fn is_hidden(self, is_async: bool) -> bool {
+        is_async && self.0 & Self::BLOCKING != 0
+    }
+
+    /// The span of an attempt inside this one, which brings so many claims.
+    #[inline]
+    const fn inner(self, is_async: bool, claims: u64) -> Self {
+        Self(
+            claims
+                + match (is_async, self.is_hidden(is_async)) {
+                    (_, true) => self.end() << Self::HALF | self.end(),
+                    (true, false) => self.0,
+                    (false, false) => self.0 | Self::BLOCKING,
+                },
+        )
+    }
 }
 
-/// A frame, and the claims that it points into.
+/// The nearest attempt, and the claims that its span points into.
+#[derive(Clone)]
 pub(crate) struct Scope {
-    frame: Frame,
-    claims: [Cell<Claim>; CLAIMS],
+    limit: Cell<Time>,
+    span: Cell<Span>,
+    notes: Cell<Notes>,
+    guards: [Cell<usize>; CLAIMS],
+    has: [Cell<u32>; CLAIMS],
+    used: [Cell<u32>; CLAIMS],
 }
 
 std::thread_local! {
     // It has no destructor, so it still works inside those of other thread-locals.
-    static SCOPE: Scope = const { Scope::new() };
-}
-
-impl Frame {
-    #[inline]
-    const fn new(limit: Time, first: usize, end: usize, is_blocking: bool, notes: Notes) -> Self {
-        Self {
-            limit: Cell::new(limit),
-            first: Cell::new(first),
-            end: Cell::new(end),
-            is_blocking: Cell::new(is_blocking),
-            queued_until: Cell::new(notes.queued_until),
-            is_excused: Cell::new(notes.is_excused),
+    static SCOPE: Scope = const {
+        Scope {
+            limit: Cell::new(NEVER),
+            span: Cell::new(Span(0)),
+            notes: Cell::new(Notes::NONE),
+            guards: [const { Cell::new(0) }; CLAIMS],
+            has: [const { Cell::new(0) }; CLAIMS],
+            used: [const { Cell::new(0) }; CLAIMS],
         }
-    }
-
-    #[inline]
-    fn swap(&self, other: &Self) {
-        self.limit.set(other.limit.replace(self.limit.get()));
-        self.first.set(other.first.replace(self.first.get()));
-        self.end.set(other.end.replace(self.end.get()));
-        self.is_blocking.set(other.is_blocking.replace(self.is_blocking.get()));
-        self.queued_until.set(other.queued_until.replace(self.queued_until.get()));
-        self.is_excused.set(other.is_excused.replace(self.is_excused.get()));
-    }
+    };
 }
 
 impl Scope {
-    const fn new() -> Self {
-        let frame = Frame::new(NEVER, 0, 0, false, Notes::NONE);
-        Self { frame, claims: [const { Cell::new(Claim::NONE) }; CLAIMS] }
-    }
-
     /// A copy of this thread's scope, to take to another thread.
     pub(crate) fn copy() -> Self {
-        SCOPE.with(|Self { frame, claims }| {
-            let notes = Notes {
-                queued_until: frame.queued_until.get(),
-                is_excused: frame.is_excused.get(),
-            };
-            let (first, end) = (frame.first.get(), frame.end.get());
-            let frame = Frame::new(frame.limit.get(), first, end, frame.is_blocking.get(), notes);
-            Self { frame, claims: claims.clone() }
-        })
+        SCOPE.with(Self::clone)
     }
 
     /// Makes this the current thread's scope.
     pub(crate) fn install(self) {
         SCOPE.with(|scope| {
-            scope.frame.swap(&self.frame);
-            scope.claims.iter().zip(&self.claims).for_each(|(old, new)| old.swap(new));
+            scope.limit.set(self.limit.get());
+            scope.span.set(self.span.get());
+            scope.notes.set(self.notes.get());
+            for index in 0..CLAIMS as u64 {
+                let mut claim = Claim::NONE;
+                self.swap(index, &mut claim);
+                scope.swap(index, &mut claim);
+            }
         });
+    }
+
+    #[inline]
+    fn swap(&self, index: u64, claim: &mut Claim) {
+        let index = (index % CLAIMS as u64) as usize;
+        claim.guard = self.guards[index].replace(claim.guard);
+        claim.has = self.has[index].replace(claim.has);
+        claim.used = self.used[index].replace(claim.used);
     }
 }
 
@@ -125,7 +156,7 @@ pub(crate) trait Claims {
 }
 
 /// Runs `work` inside an attempt that must end by `limit`.
-#[inline]
+#[inline(always)]
 pub(crate) fn enter<T>(
     is_async: bool,
     limit: Time,
@@ -133,91 +164,97 @@ pub(crate) fn enter<T>(
     holder: &mut impl Claims,
     work: impl FnOnce() -> T,
 ) -> T {
-    let is_hidden = view(is_async).is_hidden;
-    let (first, start) = SCOPE.with(|scope| (scope.frame.first.get(), scope.frame.end.get()));
-    let end = swap_claims(holder, start);
-    let frame = Frame::new(limit, if is_hidden { start } else { first }, end, !is_async, *notes);
-    SCOPE.with(|scope| scope.frame.swap(&frame));
-    let _leave = Leave { outer: frame, notes, holder };
+    let span = SCOPE.with(|scope| scope.span.get());
+    let claims = swap_claims(holder, span.end());
+    let limit = SCOPE.with(|scope| {
+        scope.span.set(span.inner(is_async, claims));
+        *notes = scope.notes.replace(*notes);
+        scope.limit.replace(limit)
+    });
+    let _leave = Leave { limit, span, notes, holder };
     work()
 }
 
-/// Swaps the holder's claims with those from `start` on, and returns where they end. Whatever
-/// they displace waits in the holder until they are swapped back.
-#[inline]
-fn swap_claims(holder: &mut impl Claims, start: usize) -> usize {
-    let mut end = start;
+/// Swaps the holder's claims with those from `start` on, and counts them. Whatever they displace
+/// waits in the holder until they are swapped back.
+#[inline(always)]
+fn swap_claims(holder: &mut impl Claims, start: u64) -> u64 {
+    let mut count = 0;
     holder.each(&mut |claim| {
-        *claim = SCOPE.with(|scope| scope.claims[end % CLAIMS].replace(*claim));
-        end += 1;
+        SCOPE.with(|scope| scope.swap(start + count, claim));
+        count += 1;
     });
-    end
+    count
 }
 
-/// Leaves the scope, on a panic too.
+/// Restores the outer attempt, on a panic too.
 struct Leave<'a, H: Claims> {
-    outer: Frame,
+    limit: Time,
+    span: Span,
     notes: &'a mut Notes,
     holder: &'a mut H,
 }
 
 impl<H: Claims> Drop for Leave<'_, H> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        swap_claims(self.holder, self.outer.end.get());
-        SCOPE.with(|scope| scope.frame.swap(&self.outer));
-        self.notes.queued_until = self.outer.queued_until.get();
-        self.notes.is_excused = self.outer.is_excused.get();
+        swap_claims(self.holder, self.span.end());
+        SCOPE.with(|scope| {
+            scope.limit.set(self.limit);
+            scope.span.set(self.span);
+            *self.notes = scope.notes.replace(*self.notes);
+        });
     }
 }
 
 /// The attempts around a call, as that call sees them.
 #[derive(Clone, Copy)]
-pub(crate) struct View {
-    is_hidden: bool,
-}
+pub(crate) struct View(Option<Span>);
 
-/// An async call sees nothing of a blocking attempt, whose `block_on` may poll unrelated tasks.
 #[inline]
 pub(crate) fn view(is_async: bool) -> View {
-    View { is_hidden: is_async && SCOPE.with(|scope| scope.frame.is_blocking.get()) }
+    View(Some(SCOPE.with(|scope| scope.span.get())).filter(|span| !span.is_hidden(is_async)))
 }
 
 impl View {
     /// When the nearest attempt must be over.
     #[inline]
     pub(crate) fn limit(self) -> Time {
-        if self.is_hidden { NEVER } else { SCOPE.with(|scope| scope.frame.limit.get()) }
+        self.0.map_or(NEVER, |_| SCOPE.with(|scope| scope.limit.get()))
     }
 
     /// Offers each claim on the same guard as `own` to `visit`, nearest first, until it says that
     /// it has found what it was looking for.
     #[inline]
-    pub(crate) fn find(self, own: &Claim, mut visit: impl FnMut(&mut Claim) -> bool) -> bool {
-        let claims = SCOPE.with(|scope| scope.frame.first.get()..scope.frame.end.get());
-        !self.is_hidden
-            && claims.rev().take(CLAIMS).any(|index| {
-                SCOPE.with(|scope| {
-                    let place = &scope.claims[index % CLAIMS];
-                    let mut claim = place.get();
-                    let is_found = claim.guard == own.guard && visit(&mut claim);
-                    place.set(claim);
-                    is_found
-                })
-            })
+    pub(crate) fn find(self, own: &Claim, visit: impl FnMut(&mut Claim) -> bool) -> bool {
+        self.0.is_some_and(|span| span.end() != 0 && search(span, own.guard, visit))
     }
 
     /// Sets [`Notes::queued_until`].
     pub(crate) fn queued_until(self, time: Time) {
-        if !self.is_hidden {
-            SCOPE.with(|scope| scope.frame.queued_until.set(time));
-        }
+        self.note(|notes| Notes::new(time, notes.is_excused()));
     }
 
     /// Sets [`Notes::is_excused`].
     pub(crate) fn excuse(self, is_excused: bool) {
-        if !self.is_hidden {
-            SCOPE.with(|scope| scope.frame.is_excused.set(is_excused));
+        self.note(|notes| Notes::new(notes.queued_until(), is_excused));
+    }
+
+    fn note(self, change: impl FnOnce(Notes) -> Notes) {
+        if self.0.is_some() {
+            SCOPE.with(|scope| scope.notes.set(change(scope.notes.get())));
         }
     }
+}
+
+/// Out of line, since most calls are not nested.
+#[inline(never)]
+fn search(span: Span, guard: usize, mut visit: impl FnMut(&mut Claim) -> bool) -> bool {
+    (span.first()..span.end()).rev().take(CLAIMS).any(|index| {
+        let mut claim = Claim::NONE;
+        SCOPE.with(|scope| scope.swap(index, &mut claim));
+        let is_found = claim.guard == guard && visit(&mut claim);
+        SCOPE.with(|scope| scope.swap(index, &mut claim));
+        is_found
+    })
 }

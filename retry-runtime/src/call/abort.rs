@@ -1,5 +1,7 @@
 //! Turning an [`Aborted`] into a call's own result, as far as its guards can cause one.
 
+use super::guarded::Guarded;
+use super::steps::Call;
 use crate::guard::kind::{Flag, Kind, No, Yes};
 use crate::guard::protocol::Guard;
 use crate::outcome::{HasError, Shape};
@@ -29,36 +31,48 @@ impl<E: From<Aborted>> FromAborted for E {
     }
 }
 
-/// Return types that can stand for an abort, if one is `Possible`.
-pub trait Abortable<Possible> {
+/// Return types that can say that a call was aborted.
+pub trait Abortable {
     fn aborted(aborted: Aborted) -> Self;
 }
 
-impl<R> Abortable<No> for R {
-    fn aborted(aborted: Aborted) -> Self {
-        unreachable!("{aborted}, in a call with no option that can cause it")
-    }
-}
-
-impl<T, E: FromAborted> Abortable<Yes> for Result<T, E> {
+impl<T, E: FromAborted> Abortable for Result<T, E> {
     #[inline]
     fn aborted(aborted: Aborted) -> Self {
         Err(E::from_aborted(aborted))
     }
 }
 
-impl<T> Abortable<Yes> for Option<T> {
+impl<T> Abortable for Option<T> {
     #[inline]
     fn aborted(_: Aborted) -> Self {
         None
     }
 }
 
-/// Return types that have an error, if one is `Needed`.
-pub trait Fails<Needed> {}
+/// Whether a call can abort. If it can, its return type `R` must be able to say so.
+pub trait AbortsInto<R> {
+    fn aborted(aborted: Aborted) -> R;
+}
 
-impl<R> Fails<No> for R {}
-impl<R: HasError> Fails<Yes> for R {}
+impl<R> AbortsInto<R> for No {
+    fn aborted(aborted: Aborted) -> R {
+        unreachable!("{aborted}, in a call with no option that can cause it")
+    }
+}
+
+impl<R: Abortable> AbortsInto<R> for Yes {
+    #[inline]
+    fn aborted(aborted: Aborted) -> R {
+        R::aborted(aborted)
+    }
+}
+
+/// Whether a call needs an error. If it does, its return type `R` must have one.
+pub trait FailsWith<R> {}
+
+impl<R> FailsWith<R> for No {}
+impl<R: HasError> FailsWith<R> for Yes {}
 
 /// The builder's `map_abort`, or the lack of one.
 pub trait MapAbort<R, Possible, Needed> {
@@ -69,12 +83,10 @@ pub trait MapAbort<R, Possible, Needed> {
 #[derive(Clone, Copy, Debug)]
 pub struct ByFrom;
 
-impl<R: Abortable<Possible> + Fails<Needed>, Possible, Needed> MapAbort<R, Possible, Needed>
-    for ByFrom
-{
+impl<R, Possible: AbortsInto<R>, Needed: FailsWith<R>> MapAbort<R, Possible, Needed> for ByFrom {
     #[inline]
     fn abort(&mut self, aborted: Aborted) -> R {
-        R::aborted(aborted)
+        Possible::aborted(aborted)
     }
 }
 
@@ -91,15 +103,17 @@ impl<T, E, Possible, Needed, F: FnMut(Aborted) -> E> MapAbort<Result<T, E>, Poss
     }
 }
 
-/// The attribute's default for `map_abort`, where `CutsOff` says whether attempts can be cut off.
-/// An `impl Fn` would repeat a missing `From` at each of its uses.
-#[inline]
-#[must_use]
-pub fn abort_by_from<CutsOff: Flag, G: Guard, R>(_: Shape<R>, _: &G) -> fn(Aborted) -> R
-where
-    R: Abortable<CutsOff::Pick<Aborts<G>, Refuses<G>>>,
-{
-    R::aborted
+impl<G: Guard, Random> Call<Guarded<'_, G>, Random> {
+    /// The attribute's default for `map_abort`, where `CutsOff` says whether attempts can be cut
+    /// off. An `impl Fn` would repeat a missing `From` at each of its uses.
+    #[inline]
+    #[must_use]
+    pub fn abort_by_from<CutsOff: Flag, R>(&self, _: Shape<R>) -> fn(Aborted) -> R
+    where
+        CutsOff::Pick<Aborts<G>, Refuses<G>>: AbortsInto<R>,
+    {
+        <CutsOff::Pick<Aborts<G>, Refuses<G>>>::aborted
+    }
 }
 
 /// Turns the attribute's `map_abort` into one that gives the whole result.

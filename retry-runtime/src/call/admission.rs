@@ -1,7 +1,7 @@
 //! Asking the guards whether an attempt may start, and waiting for them if they say to.
 
-use core::future::poll_fn;
 use core::ops::ControlFlow::{self, Break, Continue};
+use core::pin::Pin;
 use core::task::{Context, Poll, Waker, ready};
 use core::time::Duration;
 
@@ -20,12 +20,12 @@ use crate::time::sleep::{Timer, skip_to};
 
 /// A supervisor that can hold an attempt back. The defaults are those of one that never does.
 pub trait Admits: Supervisor {
-    #[inline]
+    #[inline(always)]
     fn admit(&mut self) -> Option<Aborted> {
         None
     }
 
-    #[inline]
+    #[inline(always)]
     fn poll_admission(
         &mut self,
         _: &mut Self::Timer,
@@ -45,16 +45,15 @@ impl<W: Stopwatch> Admits for Unguarded<'_, W> {}
 
 impl<S: Admits, R> Call<S, R> {
     /// Blocks until the next attempt may start, or says why it may not.
-    #[inline]
+    #[inline(always)]
     pub fn admit(&mut self) -> Option<Aborted> {
         self.supervisor.admit()
     }
 
     /// [`admit`](Self::admit) for an async call.
     #[inline]
-    pub fn admit_async(&mut self) -> impl Future<Output = Option<Aborted>> {
-        let mut timer = self.supervisor.timer(None);
-        poll_fn(move |context| self.supervisor.poll_admission(&mut timer, context))
+    pub fn admit_async(&mut self) -> Admission<'_, S> {
+        Admission { timer: self.supervisor.timer(None), supervisor: &mut self.supervisor }
     }
 
     #[cfg(feature = "tower")]
@@ -64,8 +63,24 @@ impl<S: Admits, R> Call<S, R> {
     }
 }
 
+/// Gives `None` when the attempt may start.
+pub struct Admission<'c, S: Admits> {
+    supervisor: &'c mut S,
+    timer: S::Timer,
+}
+
+impl<S: Admits> Future for Admission<'_, S> {
+    type Output = Option<Aborted>;
+
+    #[inline(always)]
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+        let Self { supervisor, timer } = self.get_mut();
+        supervisor.poll_admission(timer, context)
+    }
+}
+
 impl<G: Guard> Admits for Guarded<'_, G> {
-    #[inline]
+    #[inline(always)]
     fn admit(&mut self) -> Option<Aborted> {
         // A call that cannot abort has looked at the time while it still had a result to return.
         match self.ask(<G::Kind as Kind>::Refuses::IS_SET, None) {
@@ -75,7 +90,7 @@ impl<G: Guard> Admits for Guarded<'_, G> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn poll_admission(
         &mut self,
         timer: &mut Timer,
@@ -104,11 +119,11 @@ impl<G: Guard> Admits for Guarded<'_, G> {
 }
 
 impl<G: Guard> Guarded<'_, G> {
-    #[inline]
+    #[inline(always)]
     fn ask(&mut self, heeds_deadline: bool, waker: Option<&Waker>) -> Turn {
         let Self { guards, facts, .. } = self;
         let too_late = Turn::Refused(Aborted::Deadline { started: facts.has_started });
-        if heeds_deadline && facts.is_past_deadline() {
+        if heeds_deadline && G::Kind::IS_TIMED && facts.is_past_deadline() {
             return too_late;
         }
         if let Err(aborted) = guards.admit(facts) {

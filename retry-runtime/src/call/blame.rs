@@ -21,7 +21,7 @@ pub(super) fn failure(
         Ending::Returned => limit != NEVER && call.attempt_end() >= limit,
         Ending::Permanent | Ending::Over(_) => false,
     };
-    let is_excused = call.attempt.notes.is_excused;
+    let is_excused = call.attempt.notes.is_excused();
     match verdict {
         Verdict::Throttled(hint) | Verdict::GiveUpThrottled(hint) if !is_excused => {
             Health::Throttled(hint.map_or(0, nanos).min(call.policy().max_retry_after))

@@ -64,7 +64,7 @@ impl Engine {
     }
 
     /// Notes the verdict on a failed attempt, and gives the one that the call goes by.
-    #[inline]
+    #[inline(always)]
     pub(super) fn hear(&mut self, verdict: Verdict) -> Verdict {
         let (heard, cause) = match verdict {
             Verdict::Again => (Heard::Again, Cause::Unknown),
@@ -95,7 +95,7 @@ impl Engine {
     }
 
     /// Draws the usual wait, after an attempt that ran for so long.
-    #[inline]
+    #[inline(always)]
     pub(super) fn backoff(
         &mut self,
         policy: &Policy,

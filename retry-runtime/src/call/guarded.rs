@@ -1,5 +1,6 @@
 //! A call that has time limits or guards. It puts the protocol's questions to them in order.
 
+use core::mem::ManuallyDrop;
 use core::task::{Context, Poll};
 use core::time::Duration;
 
@@ -37,11 +38,20 @@ impl<G: Guard> Claims for G {
 
 impl<'p, G: Guard> Guarded<'p, G> {
     /// Starts the call's clock, if a limit needs it.
-    #[inline]
+    #[inline(always)]
     pub fn new(guards: G, plan: &'p Plan<'p>) -> Self {
         let mut terms = Terms::default();
         guards.describe(&mut terms);
-        Self { guards, facts: Facts::new(plan, &terms), granted: 0, began: UNREAD, failure: None }
+        // Were they to be dropped if the clock panicked, they could not be built in place.
+        let guards = ManuallyDrop::new(guards);
+        let facts = Facts::new(plan, &terms);
+        Self {
+            guards: ManuallyDrop::into_inner(guards),
+            facts,
+            granted: 0,
+            began: UNREAD,
+            failure: None,
+        }
     }
 
     /// Which of its limits the attempt ran into.
@@ -55,7 +65,11 @@ impl<'p, G: Guard> Guarded<'p, G> {
 
     #[inline]
     fn own_limit(&self, part: Part) -> Time {
-        if part == Part::Attempt { self.facts.cut_off_time() } else { self.facts.deadline }
+        match part {
+            _ if !G::Kind::IS_TIMED => NEVER,
+            Part::Attempt => self.facts.cut_off_time(),
+            Part::Hook => self.facts.deadline,
+        }
     }
 
     #[inline]
@@ -65,7 +79,7 @@ impl<'p, G: Guard> Guarded<'p, G> {
         is_wanted
     }
 
-    #[inline]
+    #[inline(always)]
     fn report(&mut self, health: Health) {
         let start = self.facts.attempt.start;
         if health == Health::Healthy && start != UNREAD && self.wants_timing(start) {
@@ -105,13 +119,13 @@ impl<'p, G: Guard> Guarded<'p, G> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn release(&mut self, reason: Option<Reason>) {
         /// Gives the guards back what the call holds, even if a hook of theirs panics.
         struct Release<'a, 'p, G: Guard>(&'a mut Guarded<'p, G>);
 
         impl<G: Guard> Drop for Release<'_, '_, G> {
-            #[inline]
+            #[inline(always)]
             fn drop(&mut self) {
                 self.0.guards.release(&mut self.0.facts);
             }
@@ -140,7 +154,7 @@ impl<'p, G: Guard> Guarded<'p, G> {
 }
 
 impl<G: Guard> Drop for Guarded<'_, G> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         if self.facts.in_flight != 0 {
             self.abandon();
@@ -170,11 +184,11 @@ impl<G: Guard> Supervisor for Guarded<'_, G> {
         Timer::at(part.map_or(NEVER, |part| self.own_limit(part)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn begin(&mut self, number: u32) {
         let queued_for = if self.facts.queued_since == UNREAD { 0 } else { self.leave_queue() };
-        let is_timed = self.facts.timeout != NEVER
-            || self.facts.limit() != NEVER
+        let is_timed = (G::Kind::IS_TIMED && self.facts.timeout.min(self.facts.deadline) != NEVER)
+            || self.facts.inherited_limit() != NEVER
             || (number > 1 && self.facts.policy().reset_after.is_some())
             || self.wants_timing(UNREAD);
         let start = if is_timed { self.facts.now() } else { self.facts.reading() };
@@ -184,7 +198,7 @@ impl<G: Guard> Supervisor for Guarded<'_, G> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn enter<T>(&mut self, part: Part, work: impl FnOnce() -> T) -> T {
         let (limit, mut unread) = (self.limit(part), Notes::NONE);
         if part == Part::Hook {
@@ -284,7 +298,7 @@ impl<G: Guard> Supervisor for Guarded<'_, G> {
         About { elapsed: elapsed.map(Duration::from_nanos), key: self.guards.key() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn finish(&mut self, reason: Option<Reason>) {
         if reason.is_none() {
             self.report(Health::Healthy);
@@ -292,7 +306,7 @@ impl<G: Guard> Supervisor for Guarded<'_, G> {
             // An interrupted wait has taken time too.
             self.facts.time_has_passed();
             self.leave_queue();
-            let is_excused = !self.facts.has_started || self.facts.attempt.notes.is_excused;
+            let is_excused = !self.facts.has_started || self.facts.attempt.notes.is_excused();
             self.facts.enclosing().excuse(is_excused);
         }
         self.release(reason);

@@ -12,7 +12,7 @@ use super::admission::Admits;
 use super::attempt::Watch;
 use super::engine::{fits, obeys};
 use super::guarded::Guarded;
-use super::running::poll_part;
+use super::running::{drop_part, poll_part};
 use super::steps::Call;
 use super::supervisor::{Part, Supervisor};
 use crate::guard::facts::Flight;
@@ -72,7 +72,7 @@ impl<F: Future, W, K> Runner<F, W, K> {
         core::mem::swap(&mut call.facts.attempt, &mut self.flight);
         let poll = poll_part(call, Part::Attempt, self.work.as_mut(), &mut self.timer, context);
         if let Poll::Ready(Err(_)) = poll {
-            call.enter(Part::Attempt, || self.work.set(None));
+            drop_part(call, Part::Attempt, self.work.as_mut());
         }
         core::mem::swap(&mut call.facts.attempt, &mut self.flight);
         poll

@@ -20,20 +20,30 @@ pin_project_lite::pin_project! {
     }
 
     impl<S: Supervisor, F> PinnedDrop for Running<'_, S, F> {
+        #[inline]
         fn drop(this: Pin<&mut Self>) {
-            let mut this = this.project();
-            // Nested calls that are dropped with it must still find the call that they are in.
+            let this = this.project();
             if this.work.is_some() {
-                this.supervisor.enter(*this.part, || this.work.set(None));
+                drop_part(*this.supervisor, *this.part, this.work);
             }
         }
     }
 }
 
+/// Nested calls that are dropped with the work must still find the call that they are in.
+#[cold]
+pub(super) fn drop_part<F>(
+    supervisor: &mut impl Supervisor,
+    part: Part,
+    mut work: Pin<&mut Option<F>>,
+) {
+    supervisor.enter(part, || work.set(None));
+}
+
 impl<S: Supervisor, F: Future> Future for Running<'_, S, F> {
     type Output = Result<F::Output, S::Abort>;
 
-    #[inline]
+    #[inline(always)]
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
         let this = self.project();
         poll_part(*this.supervisor, *this.part, this.work, this.timer, context)
@@ -41,7 +51,7 @@ impl<S: Supervisor, F: Future> Future for Running<'_, S, F> {
 }
 
 /// The one place where async work is polled. It leaves `work` empty once that has an output.
-#[inline]
+#[inline(always)]
 pub(super) fn poll_part<S: Supervisor, F: Future>(
     supervisor: &mut S,
     part: Part,

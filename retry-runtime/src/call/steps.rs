@@ -20,7 +20,7 @@ pub struct Call<S, G> {
 }
 
 impl<S: Supervisor, G: Random> Call<S, G> {
-    #[inline]
+    #[inline(always)]
     pub fn new(supervisor: S, random: G) -> Self {
         Self { engine: Engine::START, supervisor, random }
     }
@@ -32,7 +32,7 @@ impl<S: Supervisor, G: Random> Call<S, G> {
     }
 
     /// Counts an attempt that is about to run.
-    #[inline]
+    #[inline(always)]
     pub fn begin(&mut self) {
         self.engine.made = self.engine.made.saturating_add(1);
         self.engine.clear_ending();
@@ -50,7 +50,7 @@ impl<S: Supervisor, G: Random> Call<S, G> {
 
     /// Runs a blocking body. As an `FnOnce` it may return what it borrows. Where that is a mutable
     /// borrow, the compiler's error quotes the line with the bound, comment and all.
-    #[inline]
+    #[inline(always)]
     pub fn run<R, F>(&mut self, _: Shape<R>, body: F) -> R
     where
         F: FnOnce() -> R, // The next attempt needs this `&mut`. Return an owned value or an index.
@@ -107,7 +107,7 @@ impl<S: Supervisor, G: Random> Call<S, G> {
         if verdict == Verdict::Final { None } else { self.of_error(verdict) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn succeed(&mut self) {
         self.supervisor.finish(None);
     }
@@ -130,7 +130,7 @@ impl<S: Supervisor, G: Random> Call<S, G> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn next_wait(&mut self, verdict: Verdict) -> Result<Nanos, Reason> {
         let Self { engine, supervisor, random } = self;
         let verdict = engine.hear(verdict);

@@ -182,7 +182,7 @@ impl<G: Guard, H, S, A> Retry<G, H, S, A> {
         self,
         limit: impl Into<Option<Duration>>,
     ) -> Retry<(G, Option<Timeout>), H, S, A> {
-        self.and(limit.into().map(Timeout))
+        self.and(limit.into().map(Timeout::new))
     }
 
     /// Limits the whole call: queueing, attempts and waits. A duration counts from the start of

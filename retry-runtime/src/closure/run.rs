@@ -15,11 +15,13 @@ use crate::call::hedge::Race;
 use crate::outcome::Shape;
 use crate::{Attempt, Outcome};
 
-/// The loop, with the builder's hooks around the steps that are given.
+/// The loop, with the builder's hooks around the steps that are given. A blocking call gives a copy
+/// of the policy, so that the rest of the builder can stay in registers.
 macro_rules! run {
-    ($hooks:ty, $retry:ident, $is_async:literal, $supervise:expr, call: $call:ident, $($steps:tt)*) => {{
+    ($hooks:ty, $retry:ident, $is_async:literal, $policy:expr, $supervise:expr, call: $call:ident, $($steps:tt)*) => {{
         $retry.set_up(false);
-        let plan = $crate::plan::Plan { policy: &$retry.policy, name: $retry.name, is_async: $is_async };
+        let policy = $policy;
+        let plan = $crate::plan::Plan { policy, name: $retry.name, is_async: $is_async };
         let mut $call = $crate::__private::Call::new(
             $supervise($retry.guards, &plan),
             $crate::__private::ThreadRandom,
@@ -53,7 +55,7 @@ macro_rules! run {
 macro_rules! run_async {
     ($hooks:ty, $retry:ident, |$call:ident, $attempt:ident: $watch:ty| $work:expr) => {
         $crate::closure::run::run! {
-            $hooks, $retry, true, $crate::closure::options::Guards::supervise, call: $call,
+            $hooks, $retry, true, &$retry.policy, $crate::closure::options::Guards::supervise, call: $call,
             admit: $call.admit_async().await, abort: |aborted| $retry.abort.abort(aborted),
             attempt: {
                 $call.begin();
@@ -111,7 +113,7 @@ impl<G: Guards, H, S, A> Retry<G, H, S, A> {
         A: MapAbort<R, Refuses<G>, NeedsError<G>>,
     {
         run! {
-            H, self, false, Guards::supervise, call: call,
+            H, self, false, &{ self.policy }, Guards::supervise, call: call,
             admit: call.admit(), abort: |aborted| self.abort.abort(aborted),
             attempt: {
                 call.begin();
@@ -151,7 +153,7 @@ impl<G: Guards, H, S, A> Retry<G, H, S, A> {
         A: MapAbort<R, Aborts<G>, NeedsError<G>>,
     {
         run! {
-            H, self, false, Guarded::new, call: call,
+            H, self, false, &{ self.policy }, Guarded::new, call: call,
             admit: call.admit(), abort: |aborted| self.abort.abort(aborted),
             attempt: {
                 call.begin();
@@ -217,9 +219,7 @@ impl<G: Guards, H, S, A> Retry<G, H, S, A> {
         A: MapAbort<R, Aborts<G>, NeedsError<G>>,
     {
         // The closure runs inside the attempt, so a call that it makes before it returns is nested.
-        async move {
-            run_async!(H, self, |call, attempt: W| call.run(Shape::NEW, || operation(&attempt)))
-        }
+        async move { run_async!(H, self, |call, attempt: W| async { operation(&attempt).await }) }
     }
 }
 
@@ -268,7 +268,7 @@ impl<G: Guards, H, A> Retry<G, H, BuiltIn, A> {
         async move {
             let mut race: Race<F, W> = Race::new(delay.unwrap_or_else(|| self.set_up(true)));
             run! {
-                H, self, true, Guarded::new, call: call,
+                H, self, true, &self.policy, Guarded::new, call: call,
                 race: race,
                 attempt: {
                     let output = race.next(&mut call, &mut operation).await;

@@ -109,7 +109,7 @@ pub struct Facts<'p> {
 
 impl<'p> Facts<'p> {
     /// Reads the clock only if a limit needs it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(plan: &'p Plan<'p>, terms: &Terms) -> Self {
         let now = if terms.deadline.is_some() { clock::now() } else { UNREAD };
         Self {
@@ -191,7 +191,7 @@ impl<'p> Facts<'p> {
 
     /// How long the dependency had of that, after any wait in our own queues.
     pub(crate) fn time_had(&mut self) -> Nanos {
-        self.attempt_end().saturating_sub(self.attempt.start.max(self.attempt.notes.queued_until))
+        self.attempt_end().saturating_sub(self.attempt.start.max(self.attempt.notes.queued_until()))
     }
 
     /// The limit of the attempt that this call is nested in.

@@ -39,12 +39,15 @@ pub trait Kind {
     type HasTimeout: Flag;
     /// It bounds the worker threads of isolated attempts.
     type BoundsWorkers: Flag;
+
+    /// It sets a time limit. A call with none need not look for one.
+    const IS_TIMED: bool;
     /// It goes through a dependency.
     type HasVia: Flag;
 }
 
 macro_rules! kinds {
-    ($($(#[$doc:meta])* $kind:ident: $refuses:ty, $aborts:ty, $error:ty, $timeout:ty, $workers:ty;)*) => {$(
+    ($($(#[$doc:meta])* $kind:ident: $refuses:ty, $aborts:ty, $error:ty, $timeout:ty, $workers:ty, $via:ty, $timed:literal;)*) => {$(
         $(#[$doc])*
         pub struct $kind;
 
@@ -54,36 +57,28 @@ macro_rules! kinds {
             type NeedsError = $error;
             type HasTimeout = $timeout;
             type BoundsWorkers = $workers;
-            type HasVia = No;
+            type HasVia = $via;
+
+            const IS_TIMED: bool = $timed;
         }
     )*};
 }
 
 kinds! {
     /// It never takes a call's own result away.
-    Quiet: No, No, No, No, No;
+    Quiet: No, No, No, No, No, No, false;
     /// It can refuse an attempt.
-    Refusing: Yes, Yes, Yes, No, No;
+    Refusing: Yes, Yes, Yes, No, No, No, false;
     /// It can refuse an attempt, and bounds those in flight.
-    Bounding: Yes, Yes, Yes, No, Yes;
+    Bounding: Yes, Yes, Yes, No, Yes, No, false;
     /// It limits each attempt.
-    Timeout: No, Yes, Yes, Yes, No;
+    Timeout: No, Yes, Yes, Yes, No, No, true;
     /// It limits the call, and may have passed before the call starts.
-    Deadline: Yes, Yes, No, No, No;
+    Deadline: Yes, Yes, No, No, No, No, true;
     /// It limits the call, and is known to leave time for a first attempt.
-    LiteralDeadline: No, Yes, No, No, No;
-}
-
-/// A dependency, which can refuse an attempt and limits the call.
-pub struct Via;
-
-impl Kind for Via {
-    type Refuses = Yes;
-    type Aborts = Yes;
-    type NeedsError = Yes;
-    type HasTimeout = No;
-    type BoundsWorkers = No;
-    type HasVia = Yes;
+    LiteralDeadline: No, Yes, No, No, No, No, true;
+    /// It is a dependency, which can refuse an attempt and limits the call.
+    Via: Yes, Yes, Yes, No, No, Yes, true;
 }
 
 impl<A: Kind, B: Kind> Kind for (A, B) {
@@ -93,4 +88,6 @@ impl<A: Kind, B: Kind> Kind for (A, B) {
     type HasTimeout = <A::HasTimeout as Flag>::Or<B::HasTimeout>;
     type BoundsWorkers = <A::BoundsWorkers as Flag>::Or<B::BoundsWorkers>;
     type HasVia = <A::HasVia as Flag>::Or<B::HasVia>;
+
+    const IS_TIMED: bool = A::IS_TIMED || B::IS_TIMED;
 }

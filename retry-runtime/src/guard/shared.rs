@@ -181,14 +181,14 @@ pub struct GuardRef<'g, G: Shared>(pub(crate) Option<Hold<'g, G::Core>>);
 impl<'g, P: Place> From<&'g P> for GuardRef<'g, P::Guard> {
     #[inline]
     fn from(place: &'g P) -> Self {
-        Self(borrow_guard(place.as_retry_guard()))
+        Self(borrow_guard(place.as_retry_guard().map(Shared::core)))
     }
 }
 
 impl<G: Shared> From<Arc<G>> for GuardRef<'_, G> {
     #[inline]
     fn from(guard: Arc<G>) -> Self {
-        Self(share_guard(Some(&*guard)))
+        Self(share_guard(Some(guard.core())))
     }
 }
 
@@ -215,13 +215,13 @@ impl<G: Shared> fmt::Debug for GuardRef<'_, G> {
 /// Holds a guard for one call, at no cost.
 #[inline]
 #[must_use]
-pub fn borrow_guard<G: Shared>(guard: Option<&G>) -> Option<Hold<'_, G::Core>> {
-    guard.map(|guard| Hold::new(Cow::Borrowed(guard.core())))
+pub fn borrow_guard<C: Core>(core: Option<&Arc<C>>) -> Option<Hold<'_, C>> {
+    core.map(|core| Hold::new(Cow::Borrowed(core)))
 }
 
 /// Holds a guard for one call without borrowing it.
 #[inline]
 #[must_use]
-pub fn share_guard<'g, G: Shared>(guard: Option<&G>) -> Option<Hold<'g, G::Core>> {
-    guard.map(|guard| Hold::new(Cow::Owned(Arc::clone(guard.core()))))
+pub fn share_guard<'g, C: Core>(core: Option<&Arc<C>>) -> Option<Hold<'g, C>> {
+    core.map(|core| Hold::new(Cow::Owned(Arc::clone(core))))
 }

@@ -5,12 +5,19 @@ use core::time::Duration;
 use super::facts::{Role, Terms};
 use super::kind;
 use super::protocol::Guard;
-use crate::nanos::{NEVER, nanos};
+use crate::nanos::{NEVER, Nanos, nanos};
 use crate::time::deadline::Deadline;
 
 /// The `timeout` option.
 #[derive(Clone, Copy)]
-pub struct Timeout(pub Duration);
+pub struct Timeout(Nanos);
+
+impl Timeout {
+    #[inline]
+    pub(crate) fn new(limit: Duration) -> Self {
+        Self(nanos(limit).min(NEVER - 1))
+    }
+}
 
 impl Guard for Timeout {
     type Kind = kind::Timeout;
@@ -18,7 +25,7 @@ impl Guard for Timeout {
 
     #[inline]
     fn describe(&self, terms: &mut Terms) {
-        terms.timeout = Some(nanos(self.0).min(NEVER - 1));
+        terms.timeout = Some(self.0);
     }
 }
 

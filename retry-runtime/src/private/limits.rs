@@ -4,6 +4,7 @@ use core::time::Duration;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use crate::guard::shared::Shared;
 use crate::guard::time_limits::Timeout;
 
 /// What `timeout` accepts: a `Duration`, or an `Option` of one.
@@ -19,14 +20,14 @@ impl IntoTimeout for Option<Duration> {}
 
 #[inline]
 pub fn timeout(limit: impl IntoTimeout) -> Option<Timeout> {
-    limit.into().map(Timeout)
+    limit.into().map(Timeout::new)
 }
 
-/// Checks the kind of a guard.
+/// Checks the kind of a guard, and finds its core.
 #[inline]
 #[must_use]
-pub const fn guard<G>(guard: Option<&G>) -> Option<&G> {
-    guard
+pub fn guard<G: Shared>(guard: Option<&G>) -> Option<&Arc<G::Core>> {
+    guard.map(G::core)
 }
 
 /// Refuses a `const`. The compiler's error quotes the line with the bound, comment and all.

@@ -25,7 +25,7 @@ pub use crate::time::own_sleep::own_pause;
 #[cfg(feature = "std")]
 pub use {
     self::limits::{guard, returned_guard, static_guard, timeout},
-    crate::call::abort::{abort_by, abort_by_from},
+    crate::call::abort::abort_by,
     crate::call::guarded::Guarded,
     crate::call::hedge::Race,
     crate::dependency::via::{set_key, set_up, via},

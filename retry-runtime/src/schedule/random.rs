@@ -91,18 +91,19 @@ mod per_thread {
     }
 
     impl Random for ThreadRandom {
-        #[inline]
+        #[inline(always)]
         fn draw(&mut self, range: Range) -> Nanos {
-            LOCAL.with(|local| {
-                if range.span == 0 {
-                    local.generator.set(Seeded { last: range.low, ..local.generator.get() });
-                    return range.low;
-                }
-                let mut generator = local.seeded().get();
-                let wait = generator.draw(range);
-                local.generator.set(generator);
-                wait
-            })
+            // Each visit to the thread-local is tiny, so that the compiler inlines it.
+            if range.span == 0 {
+                LOCAL.with(|local| {
+                    local.generator.set(Seeded { last: range.low, ..local.generator.get() })
+                });
+                return range.low;
+            }
+            let mut generator = LOCAL.with(|local| local.seeded().get());
+            let wait = generator.draw(range);
+            LOCAL.with(|local| local.generator.set(generator));
+            wait
         }
     }
 
