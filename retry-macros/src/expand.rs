@@ -136,16 +136,14 @@ impl Call<'_> {
     /// A reference to the call's plan, and the statement that binds it unless it is a constant.
     fn plan(&mut self) -> (TokenStream, Option<TokenStream>) {
         let (private, is_async) = (self.private.clone(), self.function.is_async());
-        let (policy, mut known) = schedule::policy(self.options, self.function);
+        let (policy, known) = schedule::policy(self.options, self.function);
+        let name = self.value(Key::Name, &quote_spanned!(ours()=> &'static ::core::primitive::str));
+        let is_name_fixed = matches!(self.options.expression(Key::Name), None | Some(Expr::Lit(_)));
         let policy = match known {
-            Known::AtCompileTime => quote_spanned!(ours()=> const { #policy }),
-            Known::AnyTime => policy,
+            Known::AtCompileTime if !is_name_fixed => quote_spanned!(ours()=> const { #policy }),
+            Known::AtCompileTime | Known::AnyTime => policy,
             Known::OncePerCall => self.store("policy", &policy),
         };
-        let name = self.value(Key::Name, &quote_spanned!(ours()=> &'static ::core::primitive::str));
-        if !matches!(self.options.expression(Key::Name), None | Some(Expr::Lit(_))) {
-            known = Known::OncePerCall;
-        }
         let name = name.map_or_else(
             || quote_spanned!(ours()=> around(&|| ())),
             |name| quote_spanned!(ours()=> Given(#name)),
@@ -153,7 +151,7 @@ impl Call<'_> {
         let plan = quote_spanned! {ours()=>
             #private::Plan { policy: &#policy, name: #private::Name::#name, is_async: #is_async }
         };
-        if known == Known::AtCompileTime {
+        if known == Known::AtCompileTime && is_name_fixed {
             (quote_spanned!(ours()=> const { &#plan }), None)
         } else {
             (quote_spanned!(ours()=> &plan), Some(quote_spanned!(ours()=> let plan = #plan;)))

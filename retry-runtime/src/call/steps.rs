@@ -1,4 +1,7 @@
 //! A call, and the steps that every call takes.
+//!
+//! A step is forced inline only in an optimised build. In a debug build that would copy it into
+//! every retried function, which makes the build slow.
 
 use core::time::Duration;
 
@@ -20,7 +23,7 @@ pub struct Call<S, G> {
 }
 
 impl<S: Supervisor, G: Random> Call<S, G> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(supervisor: S, random: G) -> Self {
         Self { engine: Engine::START, supervisor, random }
     }
@@ -32,7 +35,7 @@ impl<S: Supervisor, G: Random> Call<S, G> {
     }
 
     /// Counts an attempt that is about to run.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn begin(&mut self) {
         self.engine.made = self.engine.made.saturating_add(1);
         self.engine.clear_ending();
@@ -50,7 +53,7 @@ impl<S: Supervisor, G: Random> Call<S, G> {
 
     /// Runs a blocking body. As an `FnOnce` it may return what it borrows. Where that is a mutable
     /// borrow, the compiler's error quotes the line with the bound, comment and all.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn run<R, F>(&mut self, _: Shape<R>, body: F) -> R
     where
         F: FnOnce() -> R, // The next attempt needs this `&mut`. Return an owned value or an index.
@@ -107,7 +110,7 @@ impl<S: Supervisor, G: Random> Call<S, G> {
         if verdict == Verdict::Final { None } else { self.of_error(verdict) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn succeed(&mut self) {
         self.supervisor.finish(None);
     }

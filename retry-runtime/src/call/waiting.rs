@@ -21,7 +21,7 @@ impl<S: Supervisor, G: Random> Call<S, G> {
     ///
     /// A result may hold a lock or a connection, so it is dropped first unless it could yet be
     /// returned. Only a sleep that can break keeps an `Ok`, since that has no other way to end.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn sleep<R: Outcome, W: Woke>(
         &mut self,
         result: R,
