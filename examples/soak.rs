@@ -1,5 +1,6 @@
-//! Blocking, isolated, async and hedged callers share three guards under random errors, timeouts,
-//! drops and panics. It fails unless every slot ends up free, no thread is left and memory is flat.
+//! Blocking, isolated, async and hedged callers share three guards or a dependency, under random
+//! errors, timeouts, drops, panics and reloads. It fails unless every slot ends up free, no thread
+//! is left and memory is flat.
 //!
 //! `cargo run --features virtual-time --example soak [SECONDS]` runs for three minutes by default,
 //! in real time. It reads its threads and memory from Linux's `/proc`.
@@ -13,7 +14,9 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 use std::{env, fs, io, thread};
 
-use retry_runtime::{Aborted, Breaker, BreakerState, Budget, Bulkhead, Policy, retry};
+use retry_runtime::{
+    Aborted, Breaker, BreakerState, Budget, Bulkhead, Dependency, DependencySettings, Policy, retry,
+};
 
 const SLOTS: usize = 10;
 const CALLERS_OF_EACH_KIND: usize = 6;
@@ -26,15 +29,16 @@ static BREAKER: Breaker = Breaker::failure_rate(0.6, 40, ms(40))
     .on_transition(|change| count("breaker", change.to));
 static BUDGET: Budget = Budget::new(0.4, 30);
 static BULKHEAD: Bulkhead = Bulkhead::new(SLOTS).with_queue(4, ms(6));
+static DEPENDENCY: Dependency = Dependency::new("soak", ms(30));
 
 static STOP: AtomicBool = AtomicBool::new(false);
 static OUTAGE: AtomicBool = AtomicBool::new(false);
-static IN_FLIGHT: AtomicUsize = AtomicUsize::new(0);
-static PEAK_IN_FLIGHT: AtomicUsize = AtomicUsize::new(0);
+static GUARDED: InFlight = InFlight::new();
+static THROUGH_DEPENDENCY: InFlight = InFlight::new();
 static COUNTS: Mutex<BTreeMap<&str, BTreeMap<String, u64>>> = Mutex::new(BTreeMap::new());
 
 /// Each must happen, or the run has not tried what it claims to.
-const ENDINGS: [&str; 7] = ["ok", "error", "timeout", "open", "full", "dropped", "panic"];
+const ENDINGS: [&str; 8] = ["ok", "error", "timeout", "open", "full", "down", "dropped", "panic"];
 
 const fn ms(millis: u64) -> Duration {
     Duration::from_millis(millis)
@@ -54,6 +58,8 @@ impl From<Aborted> for Fault {
         Self(match aborted {
             Aborted::Open { .. } => "open",
             Aborted::Full { .. } => "full",
+            Aborted::Down { .. } => "down",
+            Aborted::Overloaded { .. } => "overloaded",
             _ => "timeout",
         })
     }
@@ -62,17 +68,35 @@ impl From<Aborted> for Fault {
 /// The payload of a panic that was meant, as against one in the library.
 struct Crash;
 
+struct InFlight {
+    now: AtomicUsize,
+    peak: AtomicUsize,
+}
+
+impl InFlight {
+    const fn new() -> Self {
+        Self { now: AtomicUsize::new(0), peak: AtomicUsize::new(0) }
+    }
+}
+
 /// One attempt at the dependency, for as long as it is in flight.
 struct Request {
     latency: Duration,
+    in_flight: &'static InFlight,
 }
 
 impl Request {
-    fn send() -> Self {
-        PEAK_IN_FLIGHT.fetch_max(IN_FLIGHT.fetch_add(1, SeqCst) + 1, SeqCst);
+    fn send(in_flight: &'static InFlight) -> Self {
+        in_flight.peak.fetch_max(in_flight.now.fetch_add(1, SeqCst) + 1, SeqCst);
         // The slow ones end on both sides of the timeout, so that results race with it.
         let micros = if fastrand::u8(..8) == 0 { 5_000..25_000 } else { 0..3_000 };
-        Self { latency: Duration::from_micros(fastrand::u64(micros)) }
+        Self { latency: Duration::from_micros(fastrand::u64(micros)), in_flight }
+    }
+
+    fn block(self, patience: Option<Duration>) -> Reply {
+        let patience = patience.unwrap_or(Duration::MAX);
+        thread::sleep(self.latency.min(patience));
+        if self.latency > patience { Err(Fault("timeout")) } else { self.answer() }
     }
 
     fn answer(self) -> Reply {
@@ -87,23 +111,20 @@ impl Request {
 
 impl Drop for Request {
     fn drop(&mut self) {
-        IN_FLIGHT.fetch_sub(1, SeqCst);
+        self.in_flight.now.fetch_sub(1, SeqCst);
     }
 }
 
 #[retry(policy = POLICY, timeout = "10ms", deadline = "30ms", attempt = a,
         breaker = BREAKER, budget = BUDGET, bulkhead = BULKHEAD)]
 fn blocking() -> Reply {
-    let request = Request::send();
-    let patience = a.remaining().unwrap_or(Duration::MAX);
-    thread::sleep(request.latency.min(patience));
-    if request.latency > patience { Err(Fault("timeout")) } else { request.answer() }
+    Request::send(&GUARDED).block(a.remaining())
 }
 
 #[retry(policy = POLICY, timeout = "10ms", deadline = "30ms", isolate,
         breaker = BREAKER, budget = BUDGET, bulkhead = BULKHEAD)]
 fn isolated() -> Reply {
-    let request = Request::send();
+    let request = Request::send(&GUARDED);
     thread::sleep(request.latency);
     request.answer()
 }
@@ -111,7 +132,7 @@ fn isolated() -> Reply {
 #[retry(policy = POLICY, timeout = "10ms", deadline = "30ms",
         breaker = BREAKER, budget = BUDGET, bulkhead = BULKHEAD)]
 async fn not_blocking() -> Reply {
-    let request = Request::send();
+    let request = Request::send(&GUARDED);
     tokio::time::sleep(request.latency).await;
     request.answer()
 }
@@ -119,7 +140,21 @@ async fn not_blocking() -> Reply {
 #[retry(policy = POLICY, timeout = "10ms", deadline = "30ms", hedge = "3ms",
         breaker = BREAKER, budget = BUDGET, bulkhead = BULKHEAD)]
 async fn hedged() -> Reply {
-    let request = Request::send();
+    let request = Request::send(&GUARDED);
+    tokio::time::sleep(request.latency).await;
+    request.answer()
+}
+
+#[retry(via = DEPENDENCY, when = |_| true, attempt = a)]
+fn blocking_via() -> Reply {
+    Request::send(&THROUGH_DEPENDENCY).block(a.remaining())
+}
+
+/// Half of its keys are never seen again, so the table of keys is always full.
+#[retry(via = DEPENDENCY, when = |_| true, hedge,
+        key = if fastrand::bool() { fastrand::u64(..) } else { 0 }.to_string())]
+async fn keyed_via() -> Reply {
+    let request = Request::send(&THROUGH_DEPENDENCY);
     tokio::time::sleep(request.latency).await;
     request.answer()
 }
@@ -180,6 +215,12 @@ fn run_outages(length: Duration) -> Result<Vec<u64>, Box<dyn Error>> {
     let (start, mut samples) = (Instant::now(), Vec::new());
     while start.elapsed() < length {
         for (down, period) in [(true, ms(300)), (false, ms(1700))] {
+            let settings = DependencySettings::new().with_max_keys(fastrand::usize(2..20));
+            DEPENDENCY.reconfigure(if fastrand::bool() {
+                settings.with_bulkhead(&BULKHEAD)
+            } else {
+                settings
+            });
             OUTAGE.store(down, SeqCst);
             thread::sleep(period);
         }
@@ -211,6 +252,8 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     for _ in 0..CALLERS_OF_EACH_KIND {
         callers.push(thread::spawn(|| blocking_caller("blocking", blocking)));
         callers.push(thread::spawn(|| blocking_caller("isolated", isolated)));
+        callers.push(thread::spawn(|| blocking_caller("via", blocking_via)));
+        tasks.push(runtime.spawn(async_caller("keyed", keyed_via)));
         tasks.push(runtime.spawn(async_caller("async", not_blocking)));
         tasks.push(runtime.spawn(async_caller("hedged", hedged)));
     }
@@ -235,7 +278,13 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     }
     let happened = |ending| counts.values().any(|row| row.contains_key(ending));
     let (free, queued) = (BULKHEAD.available(), BULKHEAD.queued());
-    let peak = PEAK_IN_FLIGHT.load(SeqCst);
+    let peak = GUARDED.peak.load(SeqCst);
+    // A key with a call in flight cannot go.
+    DEPENDENCY.reconfigure(DependencySettings::new().with_max_keys(0));
+    let serves =
+        settles(|| DEPENDENCY.builder().when(|_: &Fault| true).run(|| Reply::Ok(())).is_ok());
+    let status = DEPENDENCY.status();
+    let (held, in_flight) = (status.keys, status.unkeyed.in_flight);
     let (warm, last) = (memory[memory.len() / 3], memory[memory.len() - 1]);
     let checks = [
         check(ENDINGS.into_iter().all(happened), "calls ended in every way"),
@@ -244,6 +293,12 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         check(peak <= SLOTS, &format!("at most {peak} attempts in flight, for {SLOTS} slots")),
         check((free, queued) == (SLOTS, 0), &format!("{free} slots free, {queued} calls queued")),
         check(no_thread_left, &format!("threads: {threads_before} before, {} after", threads()?)),
+        check(
+            serves && (held, in_flight) == (0, 0),
+            &format!(
+                "the dependency serves again, with {held} keys held and {in_flight} calls in flight"
+            ),
+        ),
         check(recovers, "the breaker closes again"),
         check(
             last <= warm + ALLOWED_GROWTH_KIB,

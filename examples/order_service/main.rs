@@ -1,12 +1,12 @@
 //! An order service that survives its inventory service turning slow, or going away.
 //!
 //! ```text
-//! cargo run --features web --example order_service            # four scenarios under load
+//! cargo run --features web --example order_service            # five scenarios under load
 //! cargo run --features web --example order_service -- serve   # stays up, and prints curl lines
 //! ```
 //!
-//! The whole policy is the attribute in `orders/inventory_client.rs`. `docs/unavailable.md`
-//! explains the answers that the service gives.
+//! The whole policy is one attribute in `orders/inventory_client.rs`, which has it both set by hand
+//! and left to a `Dependency`. `docs/unavailable.md` explains the answers that the service gives.
 
 mod drill;
 mod inventory;
@@ -24,7 +24,7 @@ use std::env;
 use std::process::ExitCode;
 
 const USAGE: &str = "\
-Usage: order_service         run four scenarios under load, and fail if one does not hold
+Usage: order_service         run five scenarios under load, and fail if one does not hold
        order_service serve   stay up, and print curl lines to try";
 
 #[tokio::main]

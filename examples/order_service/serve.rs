@@ -40,7 +40,7 @@ pub async fn run() -> Result<()> {
 # Ask for more than there is: 409.
 {}
 
-# Change Inventory's mode to healthy, slow or refusing.
+# Change Inventory's mode to healthy, slow, overloaded or refusing.
 {curl} -X PUT http://{controls}/mode/slow
 
 # Order again: 503. After three of these the breaker opens, and the 503 comes at once.
@@ -60,7 +60,10 @@ pub async fn run() -> Result<()> {
 
 pub fn controls(shop: Arc<Shop>) -> Router {
     let router = Router::new().route("/mode/{mode}", put(set_mode)).route("/state", get(state));
-    explaining(router.with_state(shop), "PUT /mode/{healthy,slow,refusing} or GET /state")
+    explaining(
+        router.with_state(shop),
+        "PUT /mode/{healthy,slow,overloaded,refusing} or GET /state",
+    )
 }
 
 async fn set_mode(

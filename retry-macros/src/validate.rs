@@ -124,7 +124,7 @@ fn guard(setting: &Setting) -> Result<()> {
         return Ok(());
     };
     if Scan::of(place).any(|place| place.is(guard) && place.precedes(':')) {
-        let key = setting.key;
+        let key = if setting.key == Key::Via { "dependency" } else { setting.key.name() };
         return setting.refuse_value(format!("this would be a new {key} for each call, protecting nothing; keep one in a `static`, a field or an `Arc`, and name it here"));
     }
     Ok(())

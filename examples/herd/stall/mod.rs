@@ -79,7 +79,7 @@ mod tests {
     /// The server's capacity grows with the fleet, so a small one behaves as a large one does.
     const CLIENTS: u32 = 300;
 
-    fn simulate(backlog: Duration) -> [Run; 3] {
+    fn simulate(backlog: Duration) -> [Run; 4] {
         Strategy::ALL.map(|strategy| {
             let seconds = fleet::simulate(CLIENTS, backlog, strategy, || ()).unwrap();
             let (before, rest) = seconds.split_at(STALL.start as usize);
@@ -93,15 +93,17 @@ mod tests {
 
     #[test]
     fn behind_a_queue_longer_than_the_timeout_only_guarded_clients_recover() {
-        let [plain, jitter, guarded] = simulate(BACKLOGS[0]);
+        let [plain, jitter, guarded, via] = simulate(BACKLOGS[0]);
+        assert!(via.total(|s| s.successes) >= guarded.total(|s| s.successes));
         assert_eq!((plain.recovery(), jitter.recovery()), (None, None));
         assert!(guarded.recovery().is_some_and(|seconds| seconds <= 20));
     }
 
     #[test]
     fn behind_a_short_queue_guards_cut_the_load_but_delay_recovery() {
-        let [plain, jitter, guarded] = simulate(BACKLOGS[1]);
+        let [plain, jitter, guarded, via] = simulate(BACKLOGS[1]);
         for unguarded in [plain, jitter] {
+            assert!(via.total(|s| s.successes) >= unguarded.total(|s| s.successes));
             assert!(unguarded.recovery().unwrap() < guarded.recovery().unwrap());
             assert!(unguarded.total(|s| s.requests) > guarded.total(|s| s.requests) * 11 / 10);
         }

@@ -44,7 +44,7 @@ fn plot(
     let limit = [(0.0, capacity), (end, capacity)];
     panel.draw_series(DashedLineSeries::new(limit, 8, 8, BLACK.mix(0.5).into()))?;
     // The first line is wide, so that it shows where the others cover it.
-    for (run, width) in runs.iter().zip([5, 2, 2]) {
+    for (run, width) in runs.iter().zip([5, 2, 2, 2]) {
         let middles = (0..SECONDS).map(|second| f64::from(second) + 0.5);
         let points = middles.zip(run.seconds.iter().map(|second| f64::from(count(second))));
         panel.draw_series(LineSeries::new(points, run.strategy.legend().1.stroke_width(width)))?;

@@ -8,28 +8,36 @@ use anyhow::{Result, ensure};
 
 use self::load::SECONDS;
 use self::report::Report;
-use self::rows::{HEALTHY, HEALTHY_AGAIN, REFUSING, Row, SLOW};
+use self::rows::{HEALTHY, HEALTHY_AGAIN, OVERLOADED, REFUSING, Row, SLOW, via};
 use crate::orders::Protection;
 use crate::shop::Shop;
 
 pub const ORDERS_PER_SECOND: u32 = 200;
 
 /// Each group starts with fresh services and guards.
-const GROUPS: [&[Row]; 3] = [&[HEALTHY], &[SLOW], &[REFUSING, HEALTHY_AGAIN]];
+const GROUPS: [(Protection, &[Row]); 6] = [
+    (Protection::Guarded, &[HEALTHY, OVERLOADED]),
+    (Protection::Via, &[HEALTHY, via::OVERLOADED]),
+    (Protection::Guarded, &[SLOW]),
+    (Protection::Via, &[via::SLOW]),
+    (Protection::Guarded, &[REFUSING, HEALTHY_AGAIN]),
+    (Protection::Via, &[via::REFUSING, via::HEALTHY_AGAIN]),
+];
 
 pub async fn run() -> Result<()> {
     println!("{ORDERS_PER_SECOND} orders a second, for {SECONDS} s in each scenario");
     let mut failed = Vec::new();
-    for rows in GROUPS {
-        let shop = Shop::start(Protection::Guarded).await?;
+    for (protection, rows) in GROUPS {
+        let shop = Shop::start(protection).await?;
         for row in rows {
-            println!("\nInventory: {}", row.name);
+            let title = format!("{} ({protection:?})", row.name);
+            println!("\nInventory: {title}");
             let report = Report::measure(&shop, row.mode, ORDERS_PER_SECOND).await?;
             println!("{report}");
             for claim in row.claims {
                 let holds = (claim.holds)(&report);
                 println!("  {:12}{}", if holds { "ok" } else { "FAILED" }, claim.text);
-                failed.extend((!holds).then(|| format!("{}: {}", row.name, claim.text)));
+                failed.extend((!holds).then(|| format!("{title}: {}", claim.text)));
             }
         }
     }

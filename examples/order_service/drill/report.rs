@@ -49,6 +49,15 @@ impl Report {
         self.orders.iter().all(|reply| reply.status == Some(status))
     }
 
+    pub fn placed(&self) -> usize {
+        self.orders.iter().filter(|reply| reply.status == Some(StatusCode::CREATED)).count()
+    }
+
+    pub fn all_placed_from(&self, due: Duration) -> bool {
+        let mut later = self.orders.iter().filter(|reply| reply.due >= due);
+        later.all(|reply| reply.status == Some(StatusCode::CREATED))
+    }
+
     pub fn breaker_entered(&self, state: BreakerState) -> bool {
         self.transitions.iter().any(|&(_, entered)| entered == state)
     }

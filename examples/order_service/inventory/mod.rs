@@ -15,6 +15,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::put;
 use axum::{Json, Router};
 use serde::{Deserialize, Serialize};
+use tokio::sync::Semaphore;
 use tokio::time::sleep;
 
 pub use self::stock::HOLD_FOR;
@@ -30,6 +31,8 @@ pub enum Mode {
     Healthy,
     /// Reserves at once, but answers after 3 s: the worst case for a caller that gives up.
     Slow,
+    /// Has four workers for a queue of requests, and so can answer 100 a second.
+    Overloaded,
     /// Its port is closed.
     Refusing,
 }
@@ -42,7 +45,9 @@ pub struct Inventory {
 
 struct Warehouse {
     stock: Arc<Stock>,
-    latency: Mutex<Duration>,
+    /// How long a request takes, and whether it needs one of the few workers.
+    work: Mutex<(Duration, bool)>,
+    workers: Semaphore,
     requests: Traffic,
 }
 
@@ -51,8 +56,12 @@ impl Inventory {
     pub async fn start(orders: SocketAddr) -> anyhow::Result<Self> {
         let stock = Arc::new(Stock::of(&[("widget", 1_000_000), ("gadget", 3)]));
         tokio::spawn(expiry::run(Arc::downgrade(&stock), server::client()?, orders));
-        let warehouse =
-            Arc::new(Warehouse { stock, latency: Mutex::default(), requests: Traffic::default() });
+        let warehouse = Arc::new(Warehouse {
+            stock,
+            work: Mutex::default(),
+            workers: Semaphore::new(4),
+            requests: Traffic::default(),
+        });
         let port = Port::any()?;
         let inventory = Self { address: port.address, port: port.into(), warehouse };
         inventory.set_mode(Mode::Healthy).await?;
@@ -61,15 +70,16 @@ impl Inventory {
 
     pub async fn set_mode(&self, mode: Mode) -> io::Result<()> {
         let mut port = self.port.lock().await;
-        let latency = match mode {
-            Mode::Healthy => Duration::from_millis(40),
-            Mode::Slow => Duration::from_secs(3),
+        let work = match mode {
+            Mode::Healthy => (Duration::from_millis(40), false),
+            Mode::Slow => (Duration::from_secs(3), false),
+            Mode::Overloaded => (Duration::from_millis(40), true),
             Mode::Refusing => {
                 port.close().await;
                 return Ok(());
             }
         };
-        *self.warehouse.latency.lock().unwrap() = latency;
+        *self.warehouse.work.lock().unwrap() = work;
         let router = Router::new().route("/reservations/{key}", put(reserve));
         port.open(router.with_state(Arc::clone(&self.warehouse)))
     }
@@ -93,7 +103,8 @@ async fn reserve(
     let work = tokio::spawn(async move {
         let _working = warehouse.requests.enter();
         let outcome = warehouse.stock.reserve(key, item);
-        let latency = *warehouse.latency.lock().unwrap();
+        let (latency, needs_worker) = *warehouse.work.lock().unwrap();
+        let _worker = if needs_worker { warehouse.workers.acquire().await.ok() } else { None };
         sleep(latency).await;
         outcome
     });

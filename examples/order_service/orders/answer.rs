@@ -23,7 +23,9 @@ impl IntoResponse for ReserveError {
             Self::Refused(refusal) => {
                 Problem::new(StatusCode::UNPROCESSABLE_ENTITY, refusal).into_response()
             }
-            Self::Aborted(Aborted::Open { retry_after, .. }) => unavailable(retry_after),
+            Self::Aborted(
+                Aborted::Open { retry_after, .. } | Aborted::Down { retry_after, .. },
+            ) => unavailable(retry_after),
             _ => unavailable(Duration::from_secs(1)),
         }
     }

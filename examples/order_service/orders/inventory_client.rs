@@ -1,4 +1,4 @@
-//! How Order Service calls Inventory. The policy is the attribute on `reserve`.
+//! How Order Service calls Inventory. The policy is the attribute on `reserve` or `reserve_via`.
 
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use reqwest::StatusCode;
 use retry_runtime::classify::idempotent;
-use retry_runtime::{Breaker, BreakerState, Budget, Bulkhead, retry};
+use retry_runtime::{Breaker, BreakerState, Budget, Bulkhead, Dependency, retry};
 use tokio::time::Instant;
 
 use super::reserve_error::ReserveError;
@@ -17,6 +17,7 @@ use crate::traffic::Traffic;
 pub struct InventoryClient {
     http: reqwest::Client,
     address: SocketAddr,
+    dependency: Dependency,
     budget: Budget,
     slots: Bulkhead,
     pub breaker: Breaker,
@@ -32,6 +33,7 @@ impl InventoryClient {
         Ok(Self {
             http: server::client()?,
             address,
+            dependency: Dependency::new("inventory", Duration::from_millis(400)),
             budget: Budget::new(0.2, 10),
             slots: Bulkhead::new(20),
             breaker: Breaker::consecutive(3, Duration::from_secs(1)).on_transition_with(
@@ -53,6 +55,12 @@ impl InventoryClient {
         breaker = self.breaker,
     )]
     pub async fn reserve(&self, key: &IdempotencyKey, item: &Item) -> Result<(), ReserveError> {
+        self.send(key, item).await
+    }
+
+    /// The same call, told only how long an order can wait.
+    #[retry(via = self.dependency, idempotent)]
+    pub async fn reserve_via(&self, key: &IdempotencyKey, item: &Item) -> Result<(), ReserveError> {
         self.send(key, item).await
     }
 

@@ -21,9 +21,10 @@ use self::reserve_error::ReserveError;
 use crate::problem::{Problem, explaining};
 use crate::protocol::{IdempotencyKey, Item, Refusal};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub enum Protection {
     Guarded,
+    Via,
     PlainRetries,
 }
 
@@ -55,6 +56,7 @@ impl Orders {
         let draft = self.book.draft(key);
         match self.protection {
             Protection::Guarded => self.inventory.reserve(key, &item).await?,
+            Protection::Via => self.inventory.reserve_via(key, &item).await?,
             Protection::PlainRetries => self.inventory.reserve_unguarded(key, &item).await?,
         }
         Ok(draft.place(item))

@@ -6,10 +6,10 @@ use reqwest::{Method, StatusCode};
 use retry_runtime::BreakerState;
 use tokio::task::JoinSet;
 
-use super::{meter_the_clock, shop_with, status};
+use super::{meter_the_clock, status};
 use crate::drill::ORDERS_PER_SECOND;
 use crate::drill::report::Report;
-use crate::drill::rows::{HEALTHY, HEALTHY_AGAIN, REFUSING, Row, SLOW};
+use crate::drill::rows::{HEALTHY, HEALTHY_AGAIN, REFUSING, Row, SLOW, via};
 use crate::inventory::Mode;
 use crate::orders::Protection;
 use crate::shop::Shop;
@@ -18,8 +18,9 @@ fn broken(row: &Row, report: &Report) -> Vec<&'static str> {
     row.claims.iter().filter(|claim| !(claim.holds)(report)).map(|claim| claim.text).collect()
 }
 
-async fn assert_hold(rows: &[Row]) {
-    let shop = shop_with(Mode::Healthy).await;
+async fn assert_hold(protection: Protection, rows: &[Row]) {
+    meter_the_clock();
+    let shop = Shop::start(protection).await.unwrap();
     for row in rows {
         let report = Report::measure(&shop, row.mode, ORDERS_PER_SECOND).await.unwrap();
         assert_eq!(broken(row, &report), [""; 0], "{}\n{report}", row.name);
@@ -28,17 +29,32 @@ async fn assert_hold(rows: &[Row]) {
 
 #[tokio::test(start_paused = true)]
 async fn a_healthy_inventory_gets_one_request_for_each_order() {
-    assert_hold(&[HEALTHY]).await;
+    assert_hold(Protection::Guarded, &[HEALTHY]).await;
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_slow_inventory_is_spared_and_orders_fail_fast() {
-    assert_hold(&[SLOW]).await;
+    assert_hold(Protection::Guarded, &[SLOW]).await;
 }
 
 #[tokio::test(start_paused = true)]
 async fn the_breaker_opens_on_refused_connections_and_closes_when_inventory_is_back() {
-    assert_hold(&[REFUSING, HEALTHY_AGAIN]).await;
+    assert_hold(Protection::Guarded, &[REFUSING, HEALTHY_AGAIN]).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_dependency_keeps_an_overloaded_inventory_busy_with_useful_work() {
+    assert_hold(Protection::Via, &[HEALTHY, via::OVERLOADED]).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_dependency_spares_a_slow_inventory() {
+    assert_hold(Protection::Via, &[via::SLOW]).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_dependency_notices_soon_that_inventory_is_back() {
+    assert_hold(Protection::Via, &[via::REFUSING, via::HEALTHY_AGAIN]).await;
 }
 
 #[tokio::test(start_paused = true)]
