@@ -105,8 +105,8 @@ pub fn served(replies: &[Reply]) -> usize {
     replies.iter().filter(|reply| reply.is_ok()).count()
 }
 
-/// Fails every call for two seconds.
+/// Fails every call for three seconds.
 pub async fn take_down(via: &'static Dependency) {
-    stream(200, ms(10), |_| call(via, || after(ms(1), Err(Error::Refused)))).await;
+    stream(300, ms(10), |_| call(via, || after(ms(1), Err(Error::Refused)))).await;
     assert!(via.status().unkeyed.down_for.is_some());
 }

@@ -1,8 +1,8 @@
 //! Is the dependency down, and when is it worth looking again?
 //!
 //! It is down after a few failures with no answer between them, and up again at any answer. A
-//! wrong guess is cheap, so it is made early: calls that start in an outage's first deadline wait
-//! for it to end. Later calls fail at once, except for those that go as probes.
+//! wrong guess is cheap, so it is made early: calls that start while an outage is young wait for
+//! it to end. Later calls fail at once, except for those that go as probes.
 
 use core::ops::Range;
 
@@ -57,16 +57,17 @@ impl Outage {
         self.is_down().then(|| now.saturating_sub(self.since))
     }
 
-    /// Whether it had been down for a whole deadline when a call began.
+    /// Whether it had been down for two deadlines when a call began, or for one if it hangs, since
+    /// a call that waits and then hangs holds its caller to the end.
     pub fn is_lasting(&self, began: Time, deadline: Nanos) -> bool {
-        self.age(began).is_some_and(|age| age >= deadline)
+        self.age(began).is_some_and(|age| age / if self.hangs { 1 } else { 2 } >= deadline)
     }
 
     /// When a call that is waiting may next try. The longer it has been down, the longer it is
     /// likely to stay down.
     pub fn next_look(&self, deadline: Nanos) -> Time {
         let gap = self.probed_at.saturating_sub(self.since) / 2;
-        after(self.probed_at, gap.clamp(deadline / 100, deadline / 4))
+        after(self.probed_at, gap.clamp(deadline / 100, deadline / 3))
     }
 
     /// Whether it has failures that it has not yet forgotten.
@@ -132,14 +133,14 @@ impl Outage {
     /// least when probes go at the square root of the call rate, which is when the calls since the
     /// last probe, times the time since it, reach a constant. A probe that hangs costs more.
     fn probe_or_shut(&self, waited: Nanos, deadline: Nanos, in_flight: u32) -> Gate {
-        let cost = if self.hangs { 2.0 } else { 0.75 };
-        let gap = cost / f64::from(self.asked);
+        let (cost, longest_gap) = if self.hangs { (2.0, 1.0) } else { (0.75, 0.2) };
+        let gap = f64::min(cost / f64::from(self.asked), longest_gap);
         // Half of the threads that were caught stay free, in case they are all that there are.
         let has_room = !self.hangs || in_flight < (self.caught / 2).max(1);
         if waited >= deadline || (has_room && ratio(waited, deadline) >= gap) {
             return Gate::Open;
         }
-        let due = if has_room { scale(deadline, gap.min(1.0)) } else { deadline };
+        let due = if has_room { scale(deadline, gap) } else { deadline };
         Gate::Shut(due.saturating_sub(waited))
     }
 
