@@ -85,5 +85,5 @@ async fn the_controls_change_inventorys_mode() {
         assert_eq!(status(set(mode)).await, StatusCode::OK);
         assert_eq!(status(shop.order(key, "widget", 1)).await, answer, "{mode}");
     }
-    assert_rejected(set("fast"), 400, "`healthy`, `slow`, `refusing`").await;
+    assert_rejected(set("fast"), 400, "`healthy`, `slow`, `overloaded`, `refusing`").await;
 }
