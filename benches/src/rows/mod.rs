@@ -1,5 +1,6 @@
 //! The jobs that are timed.
 
+mod dependency;
 mod failures;
 mod guards;
 mod options;
@@ -20,6 +21,7 @@ pub fn all() -> Vec<Row> {
         guards::rows,
         stack::rows,
         options::rows,
+        dependency::rows,
         tower::rows,
     ]
     .into_iter()

@@ -29,7 +29,9 @@ pub fn rows() -> Vec<Row> {
 }
 
 /// Makes the service once for each round, and then readies and calls it.
-fn calls<S: Service<u64>>(mut service: S) -> impl FnMut(u64) -> Result<S::Response, S::Error> {
+pub(super) fn calls<S: Service<u64>>(
+    mut service: S,
+) -> impl FnMut(u64) -> Result<S::Response, S::Error> {
     move |input| {
         drive(poll_fn(|context| service.poll_ready(context)))?;
         drive(service.call(input))
