@@ -175,17 +175,17 @@ async fn the_deadline_cuts_off_a_sleep_that_takes_too_long() {
 }
 
 #[test]
-fn a_slow_hook_does_not_push_a_wait_past_the_deadline() {
+fn a_wait_that_a_slow_hook_has_pushed_past_the_deadline_is_not_started() {
     #[retry(base = "900ms", jitter = "none", deadline = "1s", on_retry = |_| clock.advance(ms(800)))]
     fn fails(clock: &VirtualClock) -> Result<(), Duration> {
         Err(clock.elapsed())
     }
     let clock = VirtualClock::start();
-    assert_eq!((fails(&clock), clock.elapsed()), (Err(Duration::ZERO), ms(1000)));
+    assert_eq!((fails(&clock), clock.elapsed()), (Err(Duration::ZERO), ms(800)));
 }
 
 #[test]
-fn a_slow_hook_does_not_push_a_hedged_calls_hint_past_the_deadline() {
+fn a_hedged_call_does_not_wait_out_a_hint_that_a_slow_hook_has_pushed_past_the_deadline() {
     #[retry(policy = P, hedge = "1h", deadline = "1s", on_retry = |_| clock.advance(ms(950)),
             when = |_| retry_runtime::Verdict::RetryAfter(ms(900)))]
     async fn fails(clock: &VirtualClock) -> Result<(), Option<Aborted>> {
@@ -193,5 +193,5 @@ fn a_slow_hook_does_not_push_a_hedged_calls_hint_past_the_deadline() {
     }
     let clock = VirtualClock::start();
     let ended = crate::support::finish(fails(&clock));
-    assert_eq!((ended, clock.elapsed()), (Err(Some(DEADLINE)), ms(1000)));
+    assert_eq!((ended, clock.elapsed()), (Err(None), ms(950)));
 }

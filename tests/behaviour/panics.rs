@@ -1,4 +1,4 @@
-//! A panic is never retried, and leaves the guards as they were.
+//! A panic is never retried, and is not blamed on the dependency.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
@@ -21,10 +21,18 @@ fn a_panic_reaches_the_caller_with_no_retry_hook_or_fallback() {
                 ((Ended::Panicked, ms(8), None), vec![])
             );
         }
-        assert_eq!(
-            (guards.breaker.state(), guards.bulkhead.available()),
-            (BreakerState::Closed, 4)
-        );
+        assert_eq!(guards.bulkhead.available(), 4);
+    });
+}
+
+#[test]
+fn a_call_that_panics_counts_as_its_last_finished_attempt() {
+    every_way(|way| {
+        let (guards, panics) = (guards(), replies(Reply::Panic));
+        way.run(&call(P, [panics]).under(&guards));
+        assert_eq!(guards.breaker.state(), BreakerState::Closed);
+        way.run(&call(P, [FAILS, panics]).under(&guards));
+        assert_eq!(guards.breaker.state(), BreakerState::Open);
     });
 }
 

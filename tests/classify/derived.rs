@@ -55,16 +55,16 @@ async fn a_transparent_variant_is_retried_and_its_breaker_sees_what_happened() {
 
     let client = reqwest::Client::builder().no_proxy().build().unwrap();
     for (server, cause, attempts, state) in [
-        (Server::http(|_| StatusCode::SERVICE_UNAVAILABLE), Cause::Unavailable, 3, Some(Open)),
-        (Server::http(|_| StatusCode::TOO_MANY_REQUESTS), Cause::Throttled, 3, None),
-        (Server::silent(), Cause::Timeout, 3, Some(Open)),
-        (Server::closing_after(""), Cause::ConnectionLost, 3, Some(Open)),
-        (Server::http(|_| StatusCode::NOT_FOUND), Cause::Answer, 1, Some(Closed)),
+        (Server::http(|_| StatusCode::SERVICE_UNAVAILABLE), Cause::Unavailable, 3, Open),
+        (Server::http(|_| StatusCode::TOO_MANY_REQUESTS), Cause::Throttled, 3, Closed),
+        (Server::silent(), Cause::Timeout, 3, Open),
+        (Server::closing_after(""), Cause::ConnectionLost, 3, Open),
+        (Server::http(|_| StatusCode::NOT_FOUND), Cause::Answer, 1, Closed),
     ] {
         let breaker = Breaker::consecutive(1, Duration::from_mins(1));
         let error = get(&client, &server.url(), &breaker).await.unwrap_err();
         assert_eq!((error.classify().cause(), server.hits()), (cause, attempts));
-        assert!(state.is_none_or(|state| state == breaker.state()), "{cause}");
+        assert_eq!(breaker.state(), state, "{cause}");
     }
 }
 

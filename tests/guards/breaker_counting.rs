@@ -25,6 +25,16 @@ fn assert_counts_as_neither(call: impl Fn(&Rig)) {
     });
 }
 
+fn assert_counts_as_one_failure(call: impl Fn(&Rig)) {
+    on_every_front(|rig, _| {
+        rig.breaker = Breaker::consecutive(2, OPEN_FOR);
+        for state in [Closed, Open] {
+            call(rig);
+            assert_eq!(rig.state(), state);
+        }
+    });
+}
+
 #[test]
 fn it_counts_calls_and_not_attempts() {
     on_every_front(|rig, _| {
@@ -135,15 +145,20 @@ fn a_dropped_call_counts_as_neither() {
 }
 
 #[test]
-fn a_call_dropped_in_a_wait_counts_as_neither() {
-    assert_counts_as_neither(|rig| {
+fn a_call_dropped_in_the_wait_after_a_failure_counts_as_one_failure() {
+    assert_counts_as_one_failure(|rig| {
         assert_eq!(Task::new(rig.call_async(|_| ready(FAILURE))).step(), None);
     });
 }
 
 #[test]
-fn a_panic_counts_as_neither_even_after_failed_attempts() {
-    assert_counts_as_neither(|rig| {
+fn a_panic_in_the_first_attempt_counts_as_neither() {
+    assert_counts_as_neither(|rig| assert_crashes(|| rig.call(|_| crash())));
+}
+
+#[test]
+fn a_panic_after_failed_attempts_counts_as_one_failure() {
+    assert_counts_as_one_failure(|rig| {
         assert_crashes(|| rig.call(|number| if number < 3 { FAILURE } else { crash() }));
     });
 }

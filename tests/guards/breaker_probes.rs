@@ -7,7 +7,7 @@ use std::thread;
 
 use retry_runtime::BreakerState::{Closed, HalfOpen, Open};
 use retry_runtime::test_util::VirtualClock;
-use retry_runtime::{Breaker, Bulkhead, Reason};
+use retry_runtime::{Breaker, Budget, Bulkhead, Reason};
 
 use crate::rig::{
     FAILURE, FIVE_ATTEMPTS, FULL, Fault, NANOSECOND, OPEN_FOR, Rig, TIMED_OUT, assert_crashes,
@@ -27,20 +27,54 @@ fn a_probe_that_gets_an_answer_closes_it() {
 }
 
 #[test]
-fn a_probe_that_fails_makes_one_attempt_and_opens_it_for_a_whole_period() {
-    for policy in [FIVE_ATTEMPTS, FIVE_ATTEMPTS.with_unlimited_attempts()] {
+fn a_probe_that_fails_every_attempt_opens_it_for_a_whole_period() {
+    for (policy, ended) in [
+        (FIVE_ATTEMPTS, gave_up(FAILURE, 5, Reason::Exhausted)),
+        (FIVE_ATTEMPTS.with_unlimited_attempts(), gave_up(FAILURE, 3, Reason::BreakerOpen)),
+    ] {
         on_every_front(|rig, clock| {
             rig.await_probe(clock);
             rig.policy = policy;
-            let probe = rig.call(|number| {
+            let probe = rig.call(|_| {
                 clock.advance(ms(3000));
-                if number == 1 { FAILURE } else { Ok(()) }
+                FAILURE
             });
-            assert_eq!(probe, gave_up(FAILURE, 1, Reason::BreakerOpen));
+            assert_eq!(probe, ended);
             assert_eq!(rig.transitions(), [Open, HalfOpen, Open]);
             assert_eq!(rig.succeed().reply, open(OPEN_FOR));
         });
     }
+}
+
+#[test]
+fn a_probe_that_succeeds_on_a_retry_closes_it_though_the_budget_is_empty() {
+    for policy in [FIVE_ATTEMPTS, FIVE_ATTEMPTS.with_unlimited_attempts()] {
+        on_every_front(|rig, clock| {
+            rig.budget = Budget::new(0.0, 1);
+            rig.await_probe(clock);
+            rig.policy = policy;
+            assert_eq!(rig.budget.available(), 0);
+            assert_eq!(rig.call(|number| if number < 3 { FAILURE } else { Ok(()) }).reply, Ok(()));
+            assert_eq!(rig.transitions(), [Open, HalfOpen, Closed]);
+        });
+    }
+}
+
+#[test]
+fn each_failed_probe_lets_one_more_run_beside_the_next_up_to_four_until_it_closes() {
+    let admitted = |rig: &Rig| [(); 8].map(|()| rig.try_start()).iter().flatten().count();
+    on_every_front(|rig, clock| {
+        rig.await_probe(clock);
+        for probes in [1, 2, 3, 4, 4] {
+            assert_eq!(admitted(rig), probes);
+            rig.fail();
+            clock.advance(OPEN_FOR);
+        }
+        rig.succeed();
+        rig.fail();
+        clock.advance(OPEN_FOR);
+        assert_eq!(admitted(rig), 1);
+    });
 }
 
 #[test]
@@ -50,20 +84,21 @@ fn one_failed_probe_is_enough_whatever_the_threshold() {
         rig.fail();
         rig.fail();
         clock.advance(OPEN_FOR);
-        assert_eq!(rig.fail().attempts, 1);
+        assert_eq!(rig.fail().attempts, 5);
         assert_eq!(rig.state(), Open);
     });
 }
 
 #[test]
-fn a_probe_is_told_that_its_attempt_is_the_last() {
+fn a_probe_is_told_of_its_last_attempt_as_any_call_is() {
     on_every_front(|rig, clock| {
         rig.await_probe(clock);
-        let is_last = || {
-            let builder = FIVE_ATTEMPTS.builder().breaker(&rig.breaker);
-            builder.run_with(|attempt| Ok::<_, Fault>(attempt.is_last()))
-        };
-        assert_eq!([is_last(), is_last()], [Ok(true), Ok(false)]);
+        let mut told = Vec::new();
+        let reply = FIVE_ATTEMPTS.builder().breaker(&rig.breaker).run_with(|attempt| {
+            told.push(attempt.is_last());
+            FAILURE
+        });
+        assert_eq!((reply, told), (FAILURE, vec![false, false, false, false, true]));
     });
 }
 
@@ -106,7 +141,7 @@ fn assert_next_call_probes(after: impl Fn(&Rig)) {
         rig.bulkhead = Bulkhead::new(1);
         after(rig);
         assert_eq!(rig.state(), HalfOpen);
-        assert_eq!(rig.fail(), gave_up(FAILURE, 1, Reason::BreakerOpen));
+        assert_eq!(rig.fail(), gave_up(FAILURE, 5, Reason::Exhausted));
         assert_eq!(rig.transitions(), [Open, HalfOpen, Open]);
     });
 }
@@ -136,7 +171,7 @@ async fn a_probe_that_times_out_opens_it_again() {
     assert_eq!(hang().await, TIMED_OUT);
     tokio::time::sleep(OPEN_FOR).await;
     let start = tokio::time::Instant::now();
-    assert_eq!((hang().await, start.elapsed()), (TIMED_OUT, ms(30)));
+    assert_eq!((hang().await, start.elapsed()), (TIMED_OUT, ms(5 * 30 + 96)));
     assert_eq!(hang().await, open(OPEN_FOR));
 }
 
@@ -166,7 +201,8 @@ fn the_first_of_two_probes_to_finish_decides() {
                 let fresh = rig.start();
                 let (winner, loser) = if stale_one_first { (stale, fresh) } else { (fresh, stale) };
                 winner.finish(first);
-                assert_eq!(loser.finish(second).attempts, 1);
+                // Once the breaker has closed, the loser retries as any call does.
+                assert_eq!(loser.finish(second).attempts, if state == Closed { 5 } else { 1 });
                 assert_eq!(rig.transitions(), [Open, HalfOpen, state]);
             });
         }
@@ -188,14 +224,14 @@ fn dropping_a_stale_probe_admits_no_third_beside_the_fresh_one() {
 }
 
 #[test]
-fn dropping_a_probe_of_an_earlier_outage_admits_no_second_probe() {
+fn dropping_a_probe_of_an_earlier_outage_admits_no_further_probe() {
     on_every_front(|rig, clock| {
         rig.await_probe(clock);
         let earlier = rig.start();
         clock.advance(OPEN_FOR);
         rig.fail();
         clock.advance(OPEN_FOR);
-        let _probe = rig.start();
+        let _probes = [rig.start(), rig.start()];
         drop(earlier);
         assert_eq!(rig.succeed().reply, open(OPEN_FOR));
     });

@@ -21,10 +21,9 @@ fn after_its_first_use_a_guard_keeps_no_more_memory_in_any_state() {
             rig.budget = Budget::new(0.1, 10);
             rig.bulkhead = Bulkhead::new(1).with_queue(1, HOUR);
             rig.policy = FIVE_ATTEMPTS.with_attempts(1);
-            rig.succeed();
             let mut random = fastrand::Rng::with_seed(1);
             let mut rejected = 0;
-            let traffic = measure(|| {
+            let mut traffic = || {
                 for _ in 0..2000 {
                     let reply = if random.bool() { FAILURE } else { Ok(()) };
                     rejected += u32::from(rig.call_blocking(|_| reply).attempts == 0);
@@ -32,9 +31,11 @@ fn after_its_first_use_a_guard_keeps_no_more_memory_in_any_state() {
                     assert!(call.poll(&mut Context::from_waker(Waker::noop())).is_ready());
                     clock.advance(ms(2000));
                 }
-            });
-            assert_eq!(traffic.bytes_current, 0);
-            assert!(rejected > 10, "the breaker hardly opened");
+            };
+            // The thread keeps a handle to the counter of each way in which a call can end.
+            traffic();
+            assert_eq!(measure(traffic).bytes_current, 0);
+            assert!(rejected > 20, "the breaker hardly opened");
         });
     }
 }

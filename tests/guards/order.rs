@@ -103,10 +103,22 @@ fn a_probe_may_wait_in_the_queue() {
 
 #[test]
 fn a_retry_that_the_breaker_refuses_costs_no_budget() {
+    on_every_front(|rig, _| {
+        rig.budget = Budget::new(0.1, 3);
+        let report = rig.call(|_| {
+            rig.breaker.force_open();
+            FAILURE
+        });
+        assert_eq!((report.reason, rig.budget.available()), (Some(Reason::BreakerOpen), 3));
+    });
+}
+
+#[test]
+fn a_probes_retries_cost_no_budget() {
     on_every_front(|rig, clock| {
         rig.await_probe(clock);
         rig.budget = Budget::new(0.1, 3);
-        assert_eq!((rig.fail().reason, rig.budget.available()), (Some(Reason::BreakerOpen), 3));
+        assert_eq!((rig.fail().attempts, rig.budget.available()), (5, 3));
     });
 }
 

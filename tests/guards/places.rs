@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use retry_runtime::BreakerState::{self, Open};
 use retry_runtime::test_util::VirtualClock;
-use retry_runtime::{Breaker, Budget, Bulkhead, retry};
+use retry_runtime::{Breaker, Budget, Bulkhead, GuardRef, retry};
 
 use crate::in_flight::Task;
 use crate::rig::{FAILURE, FIVE_ATTEMPTS, Fault, OPEN_FOR, Reply, assert_crashes, crash, open};
@@ -129,7 +129,10 @@ async fn a_guard_in_an_arc_is_shared_whether_it_is_borrowed_or_owned() {
 fn clones_of_a_builder_share_its_guards_and_each_takes_its_own_slot() {
     let bulkhead = Bulkhead::new(3);
     let retry = FIVE_ATTEMPTS.builder().bulkhead(&bulkhead);
-    let free = retry.clone().run(|| retry.clone().run(|| Ok::<_, Fault>(bulkhead.available())));
+    // On the same thread the second call would be nested, and would borrow the first one's slot.
+    let other = retry.clone();
+    let second = || other.clone().run(|| Ok::<_, Fault>(bulkhead.available()));
+    let free = retry.run(|| std::thread::scope(|scope| scope.spawn(second).join().unwrap()));
     assert_eq!((free, bulkhead.available()), (Ok(1), 3));
 }
 
@@ -141,4 +144,23 @@ fn a_guard_keeps_its_state_when_it_moves() {
     let mut moved = Box::new(client);
     assert_eq!(moved.blocking(|| FAILURE), FAILURE);
     assert_eq!(moved.guards(), AFTER_TWO_FAILURES);
+}
+
+#[test]
+fn a_builder_takes_a_guard_as_an_option_or_an_arc_and_none_replaces_an_earlier_one() {
+    let _clock = VirtualClock::start();
+    let budget = Arc::new(Budget::new(0.0, 4));
+    let attempts = |guard: GuardRef<'_, Budget>| {
+        let (mut made, retry) = (0, FIVE_ATTEMPTS.with_attempts(2).builder().budget(&budget));
+        assert_eq!(retry.budget(guard).count_attempts(&mut made).run(|| FAILURE), FAILURE);
+        (made, budget.available())
+    };
+    let (configured, missing) = (Some(Arc::clone(&budget)), None::<Budget>);
+    assert_eq!(attempts(Arc::clone(&budget).into()), (2, 3));
+    assert_eq!(attempts(Some(&*budget).into()), (2, 2));
+    assert_eq!(attempts((&configured).into()), (2, 1));
+    assert_eq!(attempts((&missing).into()), (2, 1));
+    assert_eq!(attempts(configured.clone().into()), (2, 0));
+    assert_eq!(attempts(configured.into()), (1, 0));
+    assert_eq!(attempts(None::<Arc<Budget>>.into()), (2, 0));
 }

@@ -28,20 +28,25 @@ async fn the_service_is_readied_exactly_once_for_each_attempt() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn the_layered_service_is_not_ready_until_the_inner_one_is() {
-    let (limited, permits) = one_at_a_time(&Scripted::failing());
+async fn the_layered_service_is_always_ready_and_the_call_waits_for_the_inner_one() {
+    let inner = Scripted::new([Succeed(0)]);
+    let (limited, permits) = one_at_a_time(&inner);
     let mut service = POLICY.builder().idempotent_layer().layer(limited);
     let taken = permits.acquire().await;
-    assert!(timeout(ms(1000), service.ready()).await.is_err());
+    let ready = timeout(ms(0), service.ready()).await.unwrap().unwrap();
+    let call = tokio::spawn(ready.call("tea"));
+    sleep(ms(1000)).await;
     drop(taken);
-    assert!(service.ready().await.is_ok());
+    assert_eq!((call.await.unwrap(), inner.arrivals()), (Ok(1), vec![1000]));
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_readiness_error_before_the_call_reaches_the_caller() {
-    let inner = Scripted::<()>::failing().ready_only(0);
-    let mut service = POLICY.builder().idempotent_layer().layer(inner);
-    assert_eq!(service.ready().await.err(), Some(Fault::Unready));
+async fn a_readiness_error_before_the_first_attempt_is_the_calls_result() {
+    let (inner, give_ups) = (Scripted::failing().ready_only(0), GiveUps::default());
+    let layer = POLICY.builder().on_give_up(give_ups.hook()).idempotent_layer();
+    let mut service = layer.layer(inner);
+    assert_eq!(service.ready().await.unwrap().call("tea").await, Err(Fault::Unready));
+    assert_eq!(give_ups.seen(), [(1, Reason::GiveUp)]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -118,18 +123,15 @@ async fn a_call_queued_at_the_bulkhead_does_not_keep_the_capacity_from_the_one_a
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_call_that_is_refused_or_never_polled_gives_the_capacity_back() {
+async fn a_call_that_is_refused_or_never_polled_takes_no_capacity() {
     static BREAKER: Breaker = Breaker::consecutive(1, ms(1000));
     BREAKER.force_open();
     let (limited, permits) = one_at_a_time(&Scripted::failing());
     let mut service = POLICY.builder().breaker(&BREAKER).idempotent_layer().layer(limited);
 
     let mut refused = service.ready().await.unwrap().call("a");
-    assert_eq!(permits.available_permits(), 0);
-    assert!(matches!(Box::pin(&mut refused).await, Err(Fault::Aborted(Aborted::Open { .. }))));
     assert_eq!(permits.available_permits(), 1);
-
-    drop(service.ready().await.unwrap().call("b"));
+    assert!(matches!((&mut refused).await, Err(Fault::Aborted(Aborted::Open { .. }))));
     assert_eq!(permits.available_permits(), 1);
 }
 
