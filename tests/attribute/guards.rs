@@ -57,6 +57,51 @@ both! {
         assert_eq!(done!(lazy(&third_time())), Err(Failed(1)));
     }
 
+    fn a_guard_can_be_an_option_and_none_is_no_guard() {
+        struct Client { breaker: Option<Breaker>, budget: Option<Arc<Budget>>, made: u32 }
+        impl Client {
+            either! {
+                #[retry(breaker = self.breaker, budget = self.budget, bulkhead = slots)]
+                fn run(&mut self, slots: Option<&Bulkhead>) -> Counted {
+                    assert!(slots.is_none_or(|slots| slots.available() == 0));
+                    self.made += 1;
+                    Err(Failed(self.made))
+                }
+            }
+        }
+        let mut client = Client { breaker: None, budget: None, made: 0 };
+        assert_eq!([done!(client.run(None)), done!(client.run(None))], [Err(Failed(3)), Err(Failed(6))]);
+        client = Client { breaker: Some(hair_trigger()), budget: Some(Arc::new(Budget::new(0.1, 1))), made: 0 };
+        let slots = Bulkhead::new(1);
+        assert_eq!(done!(client.run(Some(&slots))), Err(Failed(2)));
+        assert_eq!((done!(client.run(Some(&slots))), slots.available()), (Err(Failed(0)), 1));
+    }
+
+    fn a_function_that_returns_an_arc_of_a_guard_is_called_once_for_each_call() {
+        struct Hosts { breakers: [Arc<Breaker>; 2], look_ups: Flaky }
+        impl Hosts {
+            fn breaker(&self, host: usize) -> Arc<Breaker> {
+                self.look_ups.call().unwrap();
+                Arc::clone(&self.breakers[host])
+            }
+
+            fn slots(&self, host: usize) -> Option<Arc<Bulkhead>> {
+                (host >= self.breakers.len()).then(|| Arc::new(Bulkhead::new(1)))
+            }
+
+            either! {
+                #[retry(breaker = self.breaker(host), bulkhead = self.slots(host))]
+                fn run(&mut self, host: usize, work: &Flaky) -> Counted { work.call() }
+            }
+        }
+        let breakers = [(); 2].map(|()| Arc::new(hair_trigger()));
+        let mut hosts = Hosts { breakers, look_ups: Flaky::failing(0) };
+        assert_eq!(done!(hosts.run(1, &Flaky::failing(9))), Err(Failed(3)));
+        assert_eq!(done!(hosts.run(1, &third_time())), Err(Failed(0)));
+        assert_eq!(done!(hosts.run(0, &third_time())), Ok(3));
+        assert_eq!((hosts.look_ups.attempts(), Arc::strong_count(&hosts.breakers[1])), (3, 1));
+    }
+
     fn a_guard_can_be_chosen_by_an_argument_that_a_hook_consumes() {
         either! {
             #[retry(breaker = shards[key.len()], fallback = |_| Ok(key))]

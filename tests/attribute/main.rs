@@ -6,6 +6,7 @@
 )]
 
 mod arguments;
+mod async_hooks;
 mod async_traits;
 mod consuming;
 mod control_flow;

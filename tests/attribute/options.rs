@@ -131,3 +131,61 @@ fn a_sleep_can_be_a_path_or_an_async_closure() {
         assert_eq!((by_closure(&third_time(), 10).await, start.elapsed().as_secs()), (Ok(3), 33));
     });
 }
+
+both! {
+    fn a_policy_that_changes_is_read_once_for_each_call() {
+        /// Each reading allows one more attempt than the one before.
+        struct Live([Policy; 3], Flaky);
+        impl std::ops::Deref for Live {
+            type Target = Policy;
+
+            fn deref(&self) -> &Policy { &self.0[self.1.call().unwrap() as usize - 1] }
+        }
+        const fn attempts(count: u32) -> Policy { Policy::DEFAULT.with_attempts(count) }
+        static LIVE: Live = Live([attempts(4), attempts(5), attempts(6)], Flaky::failing(0));
+
+        either! { #[retry(policy = LIVE)] fn plain(work: &Flaky) -> Counted { work.call() } }
+        either! {
+            #[retry(policy = LIVE, base = "1ms", deadline = "1m", attempt = a, on_retry = |_| ())]
+            fn changed() -> Counted { Err(Failed(a.number())) }
+        }
+        assert_eq!((done!(plain(&Flaky::failing(9))), LIVE.1.attempts()), (Err(Failed(4)), 1));
+        assert_eq!((done!(changed()), LIVE.1.attempts()), (Err(Failed(5)), 2));
+    }
+
+    fn idempotent_retries_what_may_have_run_and_no_answer() {
+        use std::io::{self, ErrorKind};
+
+        either! {
+            #[retry(idempotent)]
+            fn run(work: &Flaky, kind: ErrorKind) -> io::Result<u32> { work.call().map_err(|_| kind.into()) }
+        }
+        for (kind, attempts) in [(ErrorKind::TimedOut, 3), (ErrorKind::NotFound, 1)] {
+            let (work, other) = (Flaky::failing(9), Flaky::failing(9));
+            assert_eq!(done!(run(&work, kind)).unwrap_err().kind(), kind);
+            let builder = Policy::DEFAULT.builder().sleep(drop).idempotent();
+            assert!(builder.run(|| other.call().map_err(|_| io::Error::from(kind))).is_err());
+            assert_eq!([work.attempts(), other.attempts()], [attempts; 2]);
+        }
+    }
+
+    fn a_detached_call_inherits_no_time_limit() {
+        either! {
+            #[retry(base = "1s", jitter = "none", attempt = a)]
+            fn attached(work: &Flaky) -> Counted { assert!(a.remaining().is_some()); work.call() }
+        }
+        either! {
+            #[retry(base = "1s", jitter = "none", attempt = a, detached)]
+            fn detached(work: &Flaky) -> Counted { assert!(a.remaining().is_none()); work.call() }
+        }
+        either! {
+            #[retry(deadline = "500ms", attempts = 1)]
+            fn outer(work: &Flaky, detaches: bool) -> Counted {
+                if detaches { done!(detached(work)) } else { done!(attached(work)) }
+            }
+        }
+        assert_eq!(done!(outer(&third_time(), false)), Err(Failed(1)));
+        // It starts its wait. The outer deadline can still drop it, if it is a future.
+        assert_ne!(done!(outer(&third_time(), true)), Err(Failed(1)));
+    }
+}

@@ -31,6 +31,13 @@ fn allocates_nothing(call: impl Fn() -> Reply) {
     assert_eq!(measure(|| assert_eq!(call(), Ok(7))).count_total, 0);
 }
 
+/// A guard makes its state at its first use, and each thread looks up a call's metrics once.
+#[track_caller]
+fn allocates_nothing_again(call: impl Fn() -> Reply) {
+    assert_eq!(call(), Ok(7));
+    allocates_nothing(call);
+}
+
 #[test]
 fn the_counter_sees_allocations() {
     assert_eq!(measure(|| drop(std::hint::black_box(Box::new(7)))).count_total, 1);
@@ -64,11 +71,10 @@ fn nor_does_one_under_time_limits_and_guards_that_have_been_used_before() {
         Ok(7)
     }
     let retry = || P.builder().timeout(ms(1000)).breaker(&BREAKER).budget(&BUDGET).bulkhead(&SLOTS);
-    assert_eq!(blocking(), Ok(7));
-    allocates_nothing(blocking);
-    allocates_nothing(|| within(1, future()));
-    allocates_nothing(|| retry().run_with(|_| Ok(7)));
-    allocates_nothing(|| within(1, retry().run_async(|| ready(Ok(7)))));
+    allocates_nothing_again(blocking);
+    allocates_nothing_again(|| within(1, future()));
+    allocates_nothing_again(|| retry().run_with(|_| Ok(7)));
+    allocates_nothing_again(|| within(1, retry().run_async(|| ready(Ok(7)))));
 }
 
 const ENDLESS: Policy = NO_WAITS.with_unlimited_attempts();
@@ -111,4 +117,32 @@ fn a_hedged_calls_memory_does_not_grow_with_its_failures() {
     };
     call(2);
     assert_eq!(peak(20_000, call), peak(10, call));
+}
+
+#[test]
+fn async_hooks_allocate_nothing_whether_they_run_or_not() {
+    #[retry(deadline = "1h", bulkhead = SLOTS, base = "0s", sleep = |_| ready(()), attempt = a,
+            when = async |error| ready(error.is_none()).await,
+            when_ok = async |value| ready(*value == 0).await,
+            on_retry = async |_| ready(()).await,
+            on_give_up = async |_| ready(()).await,
+            fallback = async |_| ready(Ok(7)).await)]
+    async fn future(replies: [Reply; 3]) -> Reply {
+        replies[a.number() as usize - 1]
+    }
+    #[retry(deadline = "1h", bulkhead = SLOTS, base = "0s", sleep = |_| ready(()), attempt = a,
+            when_ok = |value| *value == 0, fallback = |_| Ok(7))]
+    async fn control(replies: [Reply; 3]) -> Reply {
+        replies[a.number() as usize - 1]
+    }
+    allocates_nothing_again(|| within(1, future([Ok(7); 3])));
+
+    // The metrics of a retry may allocate, so the hooks must only add nothing to that.
+    let count = |call: &dyn Fn() -> Reply| {
+        assert_eq!(call(), Ok(7));
+        measure(|| assert_eq!(call(), Ok(7))).count_total
+    };
+    for replies in [[Err(None), Ok(0), Ok(7)], [Err(None); 3]] {
+        assert_eq!(count(&|| within(3, future(replies))), count(&|| within(3, control(replies))));
+    }
 }

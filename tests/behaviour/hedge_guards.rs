@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use retry_runtime::{Aborted, Breaker, BreakerState, Budget, Bulkhead, Reason};
+use retry_runtime::{Aborted, Breaker, BreakerState, Budget, Bulkhead, RateLimit, Reason};
 
 use crate::rig::{Call, Ended, Event, Guards, Report, Step, advance};
-use crate::support::{FAILS, HANGS, HOUR, P, SUCCEEDS, aborted, async_ways, call, guards, ms};
+use crate::support::{
+    FAILS, HANGS, HOUR, P, SUCCEEDS, aborted, async_ways, call, guards, hints, ms,
+};
 
 fn hedged(steps: impl Into<Vec<Step>>, guards: &Guards) -> Call {
     call(P, steps).hedge(ms(20)).under(guards)
@@ -106,9 +108,6 @@ fn a_probe_never_hedges() {
         advance(HOUR);
         let report = way.run(&hedged([SUCCEEDS.after(ms(90))], &guards));
         assert_eq!(report.starts(), [0]);
-        if way.gives_attempt() {
-            assert_eq!(report.is_last(), [true]);
-        }
         assert_eq!(guards.breaker.state(), BreakerState::Closed);
     });
 }
@@ -139,5 +138,27 @@ fn the_delay_counts_from_the_end_of_the_queue() {
             Guards { bulkhead: Arc::new(Bulkhead::new(2).with_queue(1, HOUR)), ..guards() };
         let queued = Call { crowd: Some((2, ms(50))), ..hedged([HANGS, SUCCEEDS], &guards) };
         assert_eq!(way.run(&queued).starts(), [50, 70]);
+    });
+}
+
+/// A turn comes every 100 ms, so a hedge waits for its own while the first attempt runs.
+fn paced() -> Guards {
+    Guards { rate_limit: Some(Arc::new(RateLimit::new(1, ms(100)))), ..guards() }
+}
+
+#[test]
+fn a_hedge_that_is_waiting_for_its_turn_still_runs_if_it_is_the_last_attempt() {
+    async_ways(|way| {
+        let steps = [FAILS.after(ms(50)), SUCCEEDS];
+        let report = way.run(&call(P.with_attempts(2), steps).hedge(ms(10)).under(&paced()));
+        assert_eq!(report.end(), (Ended::Ok(2), ms(100), None));
+    });
+}
+
+#[test]
+fn a_hint_holds_back_a_hedge_that_is_waiting_for_its_turn() {
+    async_ways(|way| {
+        let steps = [hints(ms(500)).after(ms(50)), SUCCEEDS];
+        assert_eq!(way.run(&call(P, steps).hedge(ms(10)).under(&paced())).starts(), [0, 550]);
     });
 }

@@ -1,7 +1,11 @@
 //! `on_retry`, `on_give_up`, and what they are told.
 
+use std::future::ready;
+use std::sync::{Arc, Mutex};
+
 use retry_runtime::test_util::VirtualClock;
 use retry_runtime::{Aborted, GiveUpEvent, Reason, RetryEvent, Verdict, retry};
+use tower::{Layer, ServiceExt, service_fn};
 
 use crate::rig::{Call, Event, Fault, Report};
 use crate::support::{
@@ -137,4 +141,44 @@ fn a_function_with_only_a_schedule_and_on_retry_still_waits() {
     let (clock, mut told) = (VirtualClock::start(), Vec::new());
     assert_eq!(fail(&mut told), None);
     assert_eq!([told, clock.waits()], [[ms(8), ms(16)]; 2]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn on_retry_ok_sees_each_ok_that_is_retried_and_no_error() {
+    type Reply = Result<u32, ()>;
+    type Seen = Mutex<Vec<(u32, u32)>>;
+    const REPLIES: [Reply; 4] = [Ok(503), Err(()), Ok(429), Ok(200)];
+
+    #[retry(policy = NO_WAITS, attempt = a, when_ok = |status| *status != 200,
+            on_retry_ok = |event, status| seen.lock().unwrap().push((event.attempt(), *status)))]
+    fn blocking(seen: &Seen) -> Reply {
+        REPLIES[a.number() as usize - 1]
+    }
+    #[retry(policy = NO_WAITS, attempt = a, when_ok = |status| *status != 200,
+            on_retry_ok = |event, status| seen.lock().unwrap().push((event.attempt(), *status)))]
+    async fn future(seen: &Seen) -> Reply {
+        REPLIES[a.number() as usize - 1]
+    }
+    let seen = Arc::new(Seen::default());
+    let log = Arc::clone(&seen);
+    let builder = NO_WAITS.builder().when_ok(|status: &u32| *status != 200).on_retry_ok(
+        move |event: &RetryEvent<'_, ()>, status: &u32| {
+            log.lock().unwrap().push((event.attempt(), *status));
+        },
+    );
+    let script = || {
+        let mut replies = REPLIES.into_iter();
+        move || replies.next().unwrap()
+    };
+    let (mut next, mut served) = (script(), script());
+    let service = service_fn(move |()| ready(served()));
+    let replies = [
+        blocking(&seen),
+        future(&seen).await,
+        builder.clone().run(script()),
+        builder.clone().run_async(|| ready(next())).await,
+        builder.idempotent_layer().layer(service).oneshot(()).await,
+    ];
+    assert_eq!(replies, [Ok(200); 5]);
+    assert_eq!(*seen.lock().unwrap(), [(1, 503), (3, 429)].repeat(5));
 }

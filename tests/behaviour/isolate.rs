@@ -41,7 +41,7 @@ impl Isolated {
     }
 
     fn closure(&self, work: Work, reason: &mut Option<Reason>) -> Reply {
-        let Guards { breaker, budget, bulkhead } = &self.guards;
+        let Guards { breaker, budget, bulkhead, .. } = &self.guards;
         let retry = self.policy.builder().timeout(self.timeout).deadline(self.deadline);
         retry
             .breaker(breaker)

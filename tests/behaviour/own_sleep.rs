@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use retry_runtime::test_util::VirtualClock;
-use retry_runtime::{Aborted, GiveUpEvent, Reason, retry};
+use retry_runtime::{Aborted, Breaker, GiveUpEvent, Reason, retry};
 
 use crate::support::{HOUR, NO_WAITS, P, TIMEOUT, finish, ms};
 
@@ -122,4 +122,37 @@ fn a_function_with_only_a_schedule_drops_a_failed_result_before_it_waits() {
     let (clock, dropped_at) = (VirtualClock::start(), std::cell::RefCell::default());
     drop(fail(|| DroppedAt(&clock, &dropped_at)));
     assert_eq!(dropped_at.take(), [0, 8, 24].map(ms));
+}
+
+#[test]
+fn a_retried_ok_is_dropped_before_a_blocking_wait_unless_the_sleep_can_break() {
+    static BREAKER: Breaker = Breaker::consecutive(u32::MAX, HOUR);
+    type Held<T> = Result<T, Aborted>;
+
+    #[retry(policy = P, breaker = BREAKER, when_ok = |_| true)]
+    fn guarded<T>(value: impl Fn() -> T) -> Held<T> {
+        Ok(value())
+    }
+    #[retry(policy = P, when_ok = |_| true, sleep = |wait| clock.advance(wait))]
+    fn own_sleep<T>(clock: &VirtualClock, value: impl Fn() -> T) -> Held<T> {
+        Ok(value())
+    }
+    for way in 0..5 {
+        let (clock, times) = (VirtualClock::start(), std::cell::RefCell::default());
+        let value = || DroppedAt(&clock, &times);
+        let retry = P.builder().breaker(&BREAKER).when_ok(|_: &DroppedAt<'_>| true);
+        let can_break = |wait| {
+            clock.advance(wait);
+            ControlFlow::<()>::Continue(())
+        };
+        drop(match way {
+            0 => guarded(value),
+            1 => own_sleep(&clock, value),
+            2 => retry.run(|| Ok(value())),
+            3 => retry.sleep(|wait| clock.advance(wait)).run(|| Ok(value())),
+            _ => retry.sleep(can_break).run(|| Ok(value())),
+        });
+        let dropped_at = if way < 4 { [0, 8, 24, 56, 96] } else { [8, 24, 56, 96, 96] };
+        assert_eq!(times.take(), dropped_at.map(ms), "way {way}");
+    }
 }

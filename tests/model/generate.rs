@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fastrand::Rng;
-use retry_runtime::{Breaker, Budget, Bulkhead, Jitter, Policy, Verdict};
+use retry_runtime::{Breaker, Budget, Bulkhead, Jitter, Policy, RateLimit, Verdict};
 
-use crate::rig::{Call, Guards, Reply, Step};
+use crate::rig::{Call, Guards, Reply, SlowHooks, Step, Way};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -62,6 +62,21 @@ pub struct GuardSettings {
     pub reserve: u32,
     pub slots: usize,
     pub max_wait: Option<Duration>,
+    pub quota: Option<Quota>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Quota {
+    pub interval: Duration,
+    pub burst: u32,
+    pub max_wait: Option<Duration>,
+}
+
+impl Quota {
+    fn build(self) -> RateLimit {
+        let limit = RateLimit::new(3, 3 * self.interval).with_burst(self.burst);
+        self.max_wait.into_iter().fold(limit, RateLimit::with_max_wait)
+    }
 }
 
 impl Schedule {
@@ -97,13 +112,17 @@ impl GuardSettings {
             breaker: Arc::new(breaker),
             budget: Arc::new(budget),
             bulkhead: Arc::new(bulkhead),
+            rate_limit: self.quota.map(|quota| Arc::new(quota.build())),
         }
     }
 }
 
-pub fn script(seed: u64, kind: Kind, can_mark: bool) -> Script {
-    let mut dice = Dice { rng: Rng::with_seed(seed), kind, can_mark };
+pub fn script(seed: u64, kind: Kind, way: Way) -> Script {
+    let mut dice = Dice { rng: Rng::with_seed(seed), kind, way, limits: Limits::Any };
     let guards = dice.maybe(65, Dice::guards);
+    if guards.is_some() {
+        dice.limits = if dice.chance(75) { Limits::Always } else { Limits::Never };
+    }
     let calls = if guards.is_some() { 6 } else { 2 };
     Script { guards, turns: (0..calls).map(|_| dice.turn(guards)).collect() }
 }
@@ -111,7 +130,19 @@ pub fn script(seed: u64, kind: Kind, can_mark: bool) -> Script {
 struct Dice {
     rng: Rng,
     kind: Kind,
-    can_mark: bool,
+    way: Way,
+    limits: Limits,
+}
+
+/// Which calls have a time limit.
+///
+/// Guards learn how long healthy attempts take, but are free not to time one that has no limit and
+/// never yields. So no script on guards has such an attempt beside one that could be cut off.
+#[derive(Clone, Copy, PartialEq)]
+enum Limits {
+    Any,
+    Always,
+    Never,
 }
 
 impl Dice {
@@ -136,6 +167,11 @@ impl Dice {
             reserve: self.rng.u32(1..=12),
             slots: self.rng.usize(1..=4),
             max_wait: self.maybe(50, |dice| dice.time(1..=5)),
+            quota: self.maybe(40, |dice| Quota {
+                interval: dice.time(1..=8),
+                burst: dice.rng.u32(1..=3),
+                max_wait: dice.maybe(40, |dice| dice.time(0..=5)),
+            }),
         }
     }
 
@@ -143,20 +179,29 @@ impl Dice {
         let schedule = self.schedule();
         let mut steps: Vec<_> =
             (0..self.rng.usize(1..=6)).map(|_| self.step(guards.is_some())).collect();
-        if schedule.attempts.is_none() {
-            // Every call must end.
-            steps.push(Step {
-                takes: Duration::ZERO,
-                reply: Reply::Value(Verdict::Final),
-                ..steps[0]
-            });
+        // Every call must end.
+        if schedule.attempts.is_none() || steps.last().unwrap().progresses {
+            let reply = Reply::Value(Verdict::Final);
+            steps.push(Step { takes: self.instant(), reply, progresses: false, ..steps[0] });
         }
+        let (timeout, deadline) = self.time_limits();
+        let shutdown_after = self
+            .maybe(15, |dice| dice.time(0..=10) + Duration::from_millis(7))
+            .filter(|_| self.kind != Kind::Hedged);
+        // Turns stay on the grid, so nothing may delay one: neither a crowd, nor a hook beside a hedge.
+        let has_quota = guards.is_some_and(|guards| guards.quota.is_some());
+        let slow_hooks = self
+            .maybe(30, |dice| SlowHooks { judging: dice.time(0..=3), on_retry: dice.time(0..=3) })
+            .filter(|_| self.way.has_slow_hooks() && shutdown_after.is_none())
+            .filter(|_| !(has_quota && self.kind == Kind::Hedged));
         let is_async = self.kind != Kind::Blocking;
         let call = Call {
             policy: schedule.build(),
             steps,
-            timeout: self.maybe(45, |dice| dice.time(1..=6)),
-            deadline: self.maybe(45, |dice| dice.time(0..=20)),
+            timeout,
+            deadline,
+            shutdown_after,
+            slow_hooks,
             guards: None,
             on_timeout: self.verdict(),
             substitute: self.maybe(20, |_| 0),
@@ -164,15 +209,32 @@ impl Dice {
             dropped_after: self
                 .maybe(15, |dice| dice.time(0..=10) + Duration::from_millis(5))
                 .filter(|_| is_async),
-            crowd: guards.filter(|_| is_async && self.chance(25)).map(|guards| {
+            crowd: guards.filter(|_| is_async && !has_quota && self.chance(25)).map(|guards| {
                 (self.rng.usize(1..=guards.slots), self.time(0..=6) + Duration::from_millis(2))
             }),
         };
         Turn {
-            idle_before: self.time(0..=5),
+            // Long enough, at times, for an empty budget to grant a retry.
+            idle_before: if self.chance(5) { self.time(990..=1000) } else { self.time(0..=5) },
             resets_breaker: self.chance(15),
             plan: Plan { schedule, call },
         }
+    }
+
+    /// A `timeout` and a `deadline`.
+    fn time_limits(&mut self) -> (Option<Duration>, Option<Duration>) {
+        let timeout = self.maybe(45, |dice| dice.time(1..=6));
+        let deadline = self.maybe(45, |dice| dice.time(0..=20));
+        match self.limits {
+            Limits::Never => (None, None),
+            Limits::Always if timeout.or(deadline).is_none() => self.time_limits(),
+            _ => (timeout, deadline),
+        }
+    }
+
+    /// The least time that an attempt takes.
+    fn instant(&mut self) -> Duration {
+        if self.limits == Limits::Never { self.time(1..=1) } else { Duration::ZERO }
     }
 
     fn schedule(&mut self) -> Schedule {
@@ -195,14 +257,15 @@ impl Dice {
         let reply = match self.rng.u32(..100) {
             0..15 => Reply::Value(Verdict::Final),
             15..27 => Reply::Value(self.verdict()),
-            27..30 if self.can_mark => Reply::Permanent,
+            27..30 if self.way.gives_attempt() => Reply::Permanent,
             30..32 => Reply::Panic,
             _ => Reply::Error(self.verdict()),
         };
         Step {
-            takes: if self.chance(25) { Duration::ZERO } else { self.time(1..=8) },
+            takes: if self.chance(25) { self.instant() } else { self.time(1..=8) },
             reply,
             heeds_limit: self.rng.bool(),
+            progresses: self.way.gives_attempt() && self.chance(12),
             opens_breaker: guarded && self.chance(2),
             opens_breaker_in_wait: guarded && self.chance(3),
         }
@@ -213,7 +276,12 @@ impl Dice {
             0..7 => Verdict::Final,
             7..12 => Verdict::GiveUp,
             12..14 => Verdict::RetryAfter(Duration::MAX),
-            14..34 => Verdict::RetryAfter(self.time(0..=6)),
+            14..28 => Verdict::RetryAfter(self.time(0..=6)),
+            28..38 => Verdict::Throttled(self.maybe(70, |dice| dice.time(0..=6))),
+            38..40 => Verdict::GiveUpThrottled(self.maybe(70, |dice| dice.time(0..=9))),
+            40..52 => Verdict::Again,
+            52..57 => Verdict::RetryUnknown,
+            57..59 => Verdict::GiveUpUnknown,
             _ => Verdict::Retry,
         }
     }

@@ -1,15 +1,20 @@
 //! Random scripts, run through every interface, must do exactly what a small model of the rules does.
 
+mod blame;
 mod generate;
 mod guards;
 mod model;
+mod quota;
 #[path = "../behaviour/rig/mod.rs"]
 mod rig;
+mod tries;
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use generate::{Kind, Script};
 use guards::GuardModel;
+use retry_runtime::RateLimit;
 use rig::{Ended, Event, Fault, Mode, Report, Way};
 
 /// Set `MODEL_SCRIPTS` for a longer search.
@@ -24,7 +29,9 @@ fn check(way: Way, seed: u64, script: &Script, mut on_report: impl FnMut(&Report
         let real = script.guards.map(generate::GuardSettings::build);
         let mut modelled = script.guards.map(GuardModel::new);
         for (index, turn) in script.turns.iter().enumerate() {
-            rig::advance(turn.idle_before);
+            // Each call starts on the grid of 10 ms.
+            let past_grid = u64::from((rig::now() - origin).subsec_millis() % 10);
+            rig::advance(turn.idle_before + Duration::from_millis((10 - past_grid) % 10));
             if let Some((real, modelled)) =
                 real.as_ref().zip(modelled.as_mut()).filter(|_| turn.resets_breaker)
             {
@@ -49,6 +56,7 @@ fn check(way: Way, seed: u64, script: &Script, mut on_report: impl FnMut(&Report
                         real.budget.available(),
                         real.bulkhead.available(),
                         real.bulkhead.queued()
+                            + real.rate_limit.as_deref().map_or(0, RateLimit::queued)
                     ),
                     (
                         modelled.state(rig::now() - origin),
@@ -91,17 +99,20 @@ fn agree(kind: Kind, more_endings: &[&str]) {
         "breaker_open",
         "deadline, aborted early",
         "breaker_open, aborted early",
+        "rate_limit",
+        "rate_limit, aborted early",
     ];
     for &way in
         Way::ALL.iter().filter(|way| (way.mode == Mode::Blocking) == (kind == Kind::Blocking))
     {
         let mut endings = BTreeSet::new();
         for seed in seeds() {
-            check(way, seed, &generate::script(seed, kind, way.gives_attempt()), |report| {
+            check(way, seed, &generate::script(seed, kind, way), |report| {
                 endings.insert(ending(report));
             });
         }
-        for &wanted in ENDINGS.iter().chain(more_endings) {
+        let interrupted = (kind != Kind::Hedged).then_some(&"interrupted");
+        for &wanted in ENDINGS.iter().chain(more_endings).chain(interrupted) {
             assert!(endings.contains(wanted), "{way:?} never ended with `{wanted}`: {endings:?}");
         }
     }

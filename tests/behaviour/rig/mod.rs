@@ -6,5 +6,5 @@ mod script;
 mod ways;
 
 pub use clock::{advance, now};
-pub use script::{Call, Ended, Event, Fault, Guards, Reply, Report, Step};
+pub use script::{Call, Ended, Event, Fault, Guards, Reply, Report, SlowHooks, Step};
 pub use ways::{Mode, Way};

@@ -1,5 +1,6 @@
 //! The body, classifiers and hooks of a scripted call.
 
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -7,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use retry_runtime::{Aborted, Attempt, GiveUpEvent, RetryEvent, Verdict};
 
-use super::{Call, Ended, Event, Fault, Guards, Reply, Report, Step, advance, now};
+use super::{Call, Ended, Event, Fault, Guards, Reply, Report, SlowHooks, Step, advance, now};
 
 pub type Answer = Result<(u32, Verdict), Fault>;
 
@@ -62,12 +63,20 @@ impl Run {
 
     pub async fn async_attempt(&self, attempt: Option<&Attempt>) -> Answer {
         let (number, step) = self.begin(attempt);
-        if !step.takes.is_zero() {
-            let unfinished = Unfinished(self, number);
-            tokio::time::sleep(step.takes).await;
-            std::mem::forget(unfinished);
-        }
+        let unfinished = Unfinished(self, number);
+        awaiting(step.takes, ()).await;
+        std::mem::forget(unfinished);
         answer(number, step.reply, attempt)
+    }
+
+    pub fn hooks(&self) -> SlowHooks {
+        self.call.slow_hooks.unwrap_or_default()
+    }
+
+    /// How much of a wait passes before the shutdown, and what the sleep then gives.
+    pub fn until_shutdown(&self, wait: Duration) -> (Duration, ControlFlow<()>) {
+        let left = self.call.shutdown_after.unwrap().saturating_sub(self.elapsed());
+        if wait < left { (wait, Continue(())) } else { (left, Break(())) }
     }
 
     pub fn when(&self, fault: Fault) -> Verdict {
@@ -112,6 +121,9 @@ impl Run {
             });
         }
         let step = self.step(attempt);
+        if step.progresses {
+            told.expect("a tower service has no attempt to mark").progressed();
+        }
         if step.opens_breaker {
             self.guards().breaker.force_open();
         }
@@ -133,6 +145,22 @@ impl Run {
     fn elapsed(&self) -> Duration {
         now() - self.start
     }
+}
+
+/// Gives `value` after blocking for a time.
+pub fn blocking_for<T>(time: Duration, value: T) -> T {
+    if !time.is_zero() {
+        advance(time);
+    }
+    value
+}
+
+/// Gives `value` after a time, and without yielding if that is zero.
+pub async fn awaiting<T>(time: Duration, value: T) -> T {
+    if !time.is_zero() {
+        tokio::time::sleep(time).await;
+    }
+    value
 }
 
 fn answer(number: u32, reply: Reply, attempt: Option<&Attempt>) -> Answer {

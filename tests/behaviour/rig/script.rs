@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use retry_runtime::{Aborted, Breaker, Budget, Bulkhead, Policy, Reason, Verdict};
+use retry_runtime::{Aborted, Breaker, Budget, Bulkhead, Policy, RateLimit, Reason, Verdict};
 
 #[derive(Clone, Debug)]
 pub struct Call {
@@ -23,6 +23,18 @@ pub struct Call {
     pub dropped_after: Option<Duration>,
     /// Async only: slots that another caller holds at the start, and for how long.
     pub crowd: Option<(usize, Duration)>,
+    /// From when an own `sleep` gives `Break`. A hedged call cannot have one.
+    pub shutdown_after: Option<Duration>,
+    /// Only for a way that [has them](super::Way::has_slow_hooks), and not with `shutdown_after`.
+    pub slow_hooks: Option<SlowHooks>,
+}
+
+/// How long the hooks take. In an async call they are async closures.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SlowHooks {
+    /// `when` and `when_ok`.
+    pub judging: Duration,
+    pub on_retry: Duration,
 }
 
 #[derive(Clone, Debug)]
@@ -30,14 +42,18 @@ pub struct Guards {
     pub breaker: Arc<Breaker>,
     pub budget: Arc<Budget>,
     pub bulkhead: Arc<Bulkhead>,
+    pub rate_limit: Option<Arc<RateLimit>>,
 }
 
 #[derive(Clone, Copy, Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub struct Step {
     pub takes: Duration,
     pub reply: Reply,
     /// Blocking only: whether it stops at `a.remaining()`, as a socket would.
     pub heeds_limit: bool,
+    /// Whether it calls `a.progressed()`, which a tower service cannot.
+    pub progresses: bool,
     /// Whether the breaker is forced open as this attempt starts.
     pub opens_breaker: bool,
     /// Whether it is forced open as the wait after this attempt starts.

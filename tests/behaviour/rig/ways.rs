@@ -1,5 +1,6 @@
 //! The interfaces that a call can go through.
 
+use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::pin::Pin;
 use std::sync::Arc;
@@ -8,7 +9,7 @@ use std::time::Duration;
 use retry_runtime::{Attempt, GiveUpEvent, RetryEvent, Verdict, retry};
 use tower::{Layer, ServiceExt, service_fn};
 
-use super::run::{Answer, Run, ScriptedPanic};
+use super::run::{Answer, Run, ScriptedPanic, awaiting, blocking_for};
 use super::{Call, Ended, Fault, Report, clock};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,6 +47,11 @@ impl Way {
         matches!(self.interface, Interface::Attribute | Interface::Closure)
     }
 
+    /// Whether its hooks can take time. Only the attribute has async ones.
+    pub fn has_slow_hooks(self) -> bool {
+        self.mode == Mode::Blocking || self.interface == Interface::Attribute
+    }
+
     /// Stops the clock for `test`, in which [`run`](Self::run) may be called.
     pub fn on_its_clock(self, test: impl FnOnce()) {
         match self.mode {
@@ -57,8 +63,10 @@ impl Way {
     pub fn run(self, call: &Call) -> Report {
         // An option that is not named leaves its code out, so each set has functions of its own.
         let through = match (call.timeout, call.deadline, &call.guards) {
-            (None, None, None) => bare,
-            (None, Some(_), None) => with_deadline,
+            _ if call.shutdown_after.is_some() => interruptible,
+            _ if call.slow_hooks.is_some() && self.mode == Mode::Async => with_async_hooks,
+            (None, None, None) if call.slow_hooks.is_none() => bare,
+            (None, _, None) => with_deadline,
             (Some(_), _, None) => with_timeout,
             (None, _, Some(_)) => guarded,
             (Some(_), _, Some(_)) => guarded_with_timeout,
@@ -96,15 +104,25 @@ fn drive(run: &Run, future: Pin<Box<dyn Future<Output = Answer> + Send + '_>>) -
     })
 }
 
+async fn attempt(run: &Run, attempt: Arc<Attempt>) -> Answer {
+    run.async_attempt(Some(&attempt)).await
+}
+
+async fn serve(run: Arc<Run>) -> Answer {
+    run.async_attempt(None).await
+}
+
 /// The closure API's builder, with the hooks that every scripted call has.
 macro_rules! builder {
     ($run:ident $(, $option:ident = $value:expr)*) => {{
-        let [when, on_retry, on_give_up, fallback] = [(); 4].map(|()| Arc::clone($run));
+        let [when, when_ok, on_retry, on_give_up, fallback] = [(); 5].map(|()| Arc::clone($run));
         $run.call.policy.builder()
             $(.$option(Clone::clone(&$value)))*
-            .when(move |fault: &Fault| when.when(*fault))
-            .when_ok(|value: &(u32, Verdict)| value.1)
-            .on_retry(move |event: &RetryEvent<'_, Fault>| on_retry.on_retry(event))
+            .when(move |fault: &Fault| when.when(blocking_for(when.hooks().judging, *fault)))
+            .when_ok(move |value: &(u32, Verdict)| blocking_for(when_ok.hooks().judging, value.1))
+            .on_retry(move |event: &RetryEvent<'_, Fault>| {
+                on_retry.on_retry(blocking_for(on_retry.hooks().on_retry, event));
+            })
             .on_give_up(move |event: &GiveUpEvent<'_, Fault>| on_give_up.on_give_up(event))
             .fallback(move |fault| fallback.fallback(fault))
     }};
@@ -117,9 +135,9 @@ macro_rules! attribute {
             policy = $run.call.policy,
             attempt = $a,
             $($option = $value,)*
-            when = |fault| $run.when(*fault),
-            when_ok = |value| value.1,
-            on_retry = |event| $run.on_retry(event),
+            when = |fault| $run.when(blocking_for($run.hooks().judging, *fault)),
+            when_ok = |value| blocking_for($run.hooks().judging, value.1),
+            on_retry = |event| $run.on_retry(blocking_for($run.hooks().on_retry, event)),
             on_give_up = |event| $run.on_give_up(event),
             fallback = |fault| $run.fallback(fault),
         )]
@@ -143,8 +161,7 @@ macro_rules! option_sets {
                 async fn hedged($run: &Run, delay: Duration) -> Answer { $run.async_attempt(Some(a)).await }
             }
             let builder = builder!($run $(, $option = $value)*);
-            let attempt = |a: Arc<Attempt>| async move { $run.async_attempt(Some(&a)).await };
-            let service = service_fn(|run: Arc<Run>| async move { run.async_attempt(None).await });
+            let (attempt, service) = (|a| attempt($run, a), service_fn(serve));
 
             if way.mode == Mode::Blocking {
                 return Some(match way.interface {
@@ -178,7 +195,8 @@ option_sets! {
         deadline = run.call.deadline,
         breaker = run.guards().breaker,
         budget = run.guards().budget,
-        bulkhead = run.guards().bulkhead
+        bulkhead = run.guards().bulkhead,
+        rate_limit = run.guards().rate_limit
     );
     guarded_with_timeout(
         run,
@@ -186,6 +204,92 @@ option_sets! {
         deadline = run.call.deadline,
         breaker = run.guards().breaker,
         budget = run.guards().budget,
-        bulkhead = run.guards().bulkhead
+        bulkhead = run.guards().bulkhead,
+        rate_limit = run.guards().rate_limit
     );
+}
+
+/// Calls `$then!` with every limit and guard, each as an `Option`.
+macro_rules! with_optional_limits {
+    ($then:ident!($run:ident $(, $a:ident)? $(, [$($more:tt)*])? $(; $($function:tt)*)?)) => {
+        $then! {
+            $run $(, $a)?,
+            timeout = $run.call.timeout,
+            deadline = $run.call.deadline,
+            breaker = $run.call.guards.as_ref().map(|guards| Arc::clone(&guards.breaker)),
+            budget = $run.call.guards.as_ref().map(|guards| Arc::clone(&guards.budget)),
+            bulkhead = $run.call.guards.as_ref().map(|guards| Arc::clone(&guards.bulkhead)),
+            rate_limit = $run.call.guards.as_ref().and_then(|guards| guards.rate_limit.clone())
+            $(, $($more)*)?
+            $(; $($function)*)?
+        }
+    };
+}
+
+fn interruptible(way: Way, run: &Arc<Run>) -> Option<Answer> {
+    fn block(run: &Run, wait: Duration) -> ControlFlow<()> {
+        let (time, flow) = run.until_shutdown(wait);
+        blocking_for(time, flow)
+    }
+    fn pause(run: &Run, wait: Duration) -> impl Future<Output = ControlFlow<()>> + use<> {
+        let (time, flow) = run.until_shutdown(wait);
+        awaiting(time, flow)
+    }
+    with_optional_limits!(attribute!(
+        run, a, [sleep = |wait| block(run, wait)];
+        fn blocking(run: &Run) -> Answer { run.blocking_attempt(a) }
+    ));
+    with_optional_limits!(attribute!(
+        run, a, [sleep = |wait| pause(run, wait)];
+        async fn future(run: &Run) -> Answer { run.async_attempt(Some(a)).await }
+    ));
+    let (builder, shared) = (with_optional_limits!(builder!(run)), Arc::clone(run));
+    if way.mode == Mode::Blocking {
+        return Some(match way.interface {
+            Interface::Attribute => blocking(run),
+            _ => builder.sleep(|wait| block(run, wait)).run_with(|a| run.blocking_attempt(a)),
+        });
+    }
+    let builder = builder.sleep(move |wait| pause(&shared, wait));
+    drive(
+        run,
+        match way.interface {
+            Interface::Attribute => Box::pin(future(run)),
+            Interface::Closure => Box::pin(builder.run_async_with(|a| attempt(run, a))),
+            Interface::Tower => Box::pin(
+                builder.idempotent_layer().layer(service_fn(serve)).oneshot(Arc::clone(run)),
+            ),
+        },
+    )
+}
+
+macro_rules! attribute_with_async_hooks {
+    ($run:ident, $a:ident $(, $option:ident = $value:expr)*; $($function:tt)*) => {
+        #[retry(
+            policy = $run.call.policy,
+            attempt = $a,
+            $($option = $value,)*
+            when = async |fault| $run.when(awaiting($run.hooks().judging, *fault).await),
+            when_ok = async |value| awaiting($run.hooks().judging, value.1).await,
+            on_retry = async |event| $run.on_retry(awaiting($run.hooks().on_retry, event).await),
+            on_give_up = async |event| $run.on_give_up(event),
+            fallback = async |fault| $run.fallback(fault),
+        )]
+        $($function)*
+    };
+}
+
+fn with_async_hooks(_: Way, run: &Arc<Run>) -> Option<Answer> {
+    with_optional_limits!(attribute_with_async_hooks!(
+        run, a;
+        async fn future(run: &Run) -> Answer { run.async_attempt(Some(a)).await }
+    ));
+    with_optional_limits!(attribute_with_async_hooks!(
+        run, a, [hedge = delay];
+        async fn hedged(run: &Run, delay: Duration) -> Answer { run.async_attempt(Some(a)).await }
+    ));
+    match run.call.hedge {
+        None => drive(run, Box::pin(future(run))),
+        Some(delay) => drive(run, Box::pin(hedged(run, delay))),
+    }
 }

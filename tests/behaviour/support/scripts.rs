@@ -44,6 +44,8 @@ pub fn call(policy: Policy, steps: impl Into<Vec<Step>>) -> Call {
         hedge: None,
         dropped_after: None,
         crowd: None,
+        shutdown_after: None,
+        slow_hooks: None,
     }
 }
 
@@ -71,6 +73,7 @@ pub fn guards() -> Guards {
         breaker: Arc::new(Breaker::consecutive(1, HOUR)),
         budget: Arc::new(Budget::new(1.0, 10)),
         bulkhead: Arc::new(Bulkhead::new(4)),
+        rate_limit: None,
     }
 }
 
@@ -79,6 +82,7 @@ pub const fn replies(reply: Reply) -> Step {
         takes: Duration::ZERO,
         reply,
         heeds_limit: false,
+        progresses: false,
         opens_breaker: false,
         opens_breaker_in_wait: false,
     }
