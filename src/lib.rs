@@ -18,6 +18,12 @@ mod attributes {}
     feature = "telemetry"
 ))]
 mod docs {
+    #[doc = include_str!("../docs/guide.md")]
+    mod guide {}
+    #[doc = include_str!("../docs/guards.md")]
+    mod guards {}
+    #[doc = include_str!("../docs/rate-limit.md")]
+    mod rate_limit {}
     #[doc = include_str!("../docs/schedules.md")]
     mod schedules {}
     #[doc = include_str!("../docs/deciding.md")]
@@ -28,16 +34,6 @@ mod docs {
     mod config {}
     #[doc = include_str!("../docs/time-limits.md")]
     mod time_limits {}
-    #[doc = include_str!("../docs/breaker.md")]
-    mod breaker {}
-    #[doc = include_str!("../docs/budget.md")]
-    mod budget {}
-    #[doc = include_str!("../docs/bulkhead.md")]
-    mod bulkhead {}
-    #[doc = include_str!("../docs/hedge.md")]
-    mod hedge {}
-    #[doc = include_str!("../docs/fallback.md")]
-    mod fallback {}
     #[doc = include_str!("../docs/unavailable.md")]
     mod unavailable {}
     #[doc = include_str!("../docs/herd.md")]
