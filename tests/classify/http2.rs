@@ -109,8 +109,8 @@ async fn the_reqwest_client_sends_a_refused_post_once_for_each_attempt() {
     // Each request then comes on a connection of its own, which is what the server counts.
     let settings = reqwest_client::settings().http2_prior_knowledge().pool_max_idle_per_host(0);
     let client = QUICK.builder().reqwest_client(settings).unwrap();
-    assert!(client.post(server.url()).send().await.is_err());
-    assert_eq!(server.hits(), 3);
+    let error = client.post(server.url()).send().await.unwrap_err();
+    assert_eq!((both!(error(&error)), server.hits()), (NO_EFFECT, 3));
 }
 
 #[tokio::test]

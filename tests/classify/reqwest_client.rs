@@ -87,6 +87,18 @@ async fn a_post_that_was_redirected_is_sent_once_whatever_follows() {
 }
 
 #[tokio::test]
+async fn a_url_cannot_pass_for_proof_that_nothing_ran() {
+    let closed = ClosedPort::new();
+    let proven = client().post(closed.url()).send().await.unwrap_err();
+    let receipt = closed.url();
+    let shop = Server::http(move |_| reply(303, "location", &receipt));
+    let url = format!("{}#{}", shop.url(), proven.url().unwrap().fragment().unwrap());
+    assert_eq!(both!(error(&client().post(&url).send().await.unwrap_err())), MAY_HAVE_RUN);
+    let bare = settings().build().unwrap().post(&url).send().await.unwrap_err();
+    assert_eq!(both!(error(&bare)), MAY_HAVE_RUN);
+}
+
+#[tokio::test]
 async fn a_redirect_to_the_same_address_is_seen_too() {
     let shop = Server::http(|hit| reply([303, 429][hit % 2], "location", "/"));
     assert_eq!(client().post(shop.url()).send().await.unwrap().status(), 429);

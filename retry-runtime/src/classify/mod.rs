@@ -42,11 +42,9 @@ pub mod idempotent;
 #[cfg(feature = "std")]
 mod io;
 #[cfg(feature = "reqwest-middleware")]
-mod middleware;
+pub(crate) mod middleware;
 mod moved;
 mod plain;
-#[cfg(all(feature = "reqwest-middleware", not(target_family = "wasm")))]
-pub(crate) mod proof;
 #[cfg(feature = "reqwest")]
 pub(crate) mod reqwest;
 #[cfg(feature = "std")]

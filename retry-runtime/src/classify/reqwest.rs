@@ -53,15 +53,10 @@ pub(super) fn recognise(link: &DynError) -> Option<Class> {
     downcast(link).map(reqwest::Error::classify)
 }
 
-/// It shows that a request had no effect only if it comes from a client that this crate has built.
-/// With any other, a redirect may have come before it.
+/// It never shows that a request had no effect, since a redirect may have come before it.
 #[diagnostic::do_not_recommend]
 impl Classify for reqwest::Error {
     fn classify(&self) -> Class {
-        #[cfg(all(feature = "reqwest-middleware", not(target_family = "wasm")))]
-        if super::proof::ConnectError::is_proven(self) {
-            return of_unredirected(self);
-        }
         of_unredirected(self).unproven()
     }
 }

@@ -119,7 +119,7 @@ fn details_of(headers: &HeaderMap) -> Option<bytes::Bytes> {
 
 /// Takes out the details that tonic's client would panic on. The code and the message stay.
 pub(crate) fn remove_bad_details(headers: &mut HeaderMap) {
-    if details_of(headers).is_none() {
+    if headers.contains_key(Status::GRPC_STATUS_DETAILS) && details_of(headers).is_none() {
         headers.remove(Status::GRPC_STATUS_DETAILS);
     }
 }

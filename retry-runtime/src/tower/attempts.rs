@@ -133,8 +133,9 @@ impl<'call, S: Service<Request> + Clone, Request, C: CopyRequest<Request>>
     #[inline]
     fn next_request(&mut self) -> Option<Request> {
         let request = self.first.take().or_else(|| {
-            let request = self.spare.take()?;
+            let mut request = self.spare.take()?;
             self.spare = self.copy.copy(&request);
+            self.copy.complete(&mut request);
             Some(request)
         });
         self.progress.out_of_requests.store(self.spare.is_none(), Relaxed);

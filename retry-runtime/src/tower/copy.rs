@@ -3,6 +3,10 @@
 /// Makes the spare request that a later attempt sends.
 pub trait CopyRequest<Request> {
     fn copy(&self, request: &Request) -> Option<Request>;
+
+    /// Completes a copy that is about to be sent. A first try that succeeds never pays for this.
+    #[inline]
+    fn complete(&mut self, _: &mut Request) {}
 }
 
 /// Copies with `Clone`.

@@ -67,6 +67,9 @@ where
         let result = ready!(this.response.poll(context))
             .map(|response| reply::checked(response.map(Body::new), limit))
             .map_err(|error| Status::from_error(error.into()));
+        if limit == NEVER {
+            return Poll::Ready(result);
+        }
         let code = match &result {
             Ok(response) => code_of(response.headers()),
             Err(status) => Some(status.code()),

@@ -1,6 +1,5 @@
 //! Keeps a request's body for later attempts, if all of it is there from the start.
 
-use core::cell::Cell;
 use core::future::poll_fn;
 use core::mem::take;
 use core::pin::Pin;
@@ -47,7 +46,7 @@ impl ReplayLimit for Once {
 /// Makes the copies of one request, and numbers them.
 pub(super) struct Replay {
     whole_body: Option<Vec<Bytes>>,
-    copies: Cell<u32>,
+    copies: u32,
 }
 
 impl Replay {
@@ -60,7 +59,7 @@ impl Replay {
         });
         // In a task that has used up its turn, even a single message would say that it is not ready.
         let whole_body = tokio::task::unconstrained(read).await;
-        Self { whole_body, copies: Cell::new(0) }
+        Self { whole_body, copies: 0 }
     }
 }
 
@@ -93,11 +92,14 @@ fn read_whole(body: &mut Body, limit: usize, context: &mut Context<'_>) -> Optio
 
 impl CopyRequest<Request<Body>> for Replay {
     fn copy(&self, request: &Request<Body>) -> Option<Request<Body>> {
-        let body = Resumed::body(self.whole_body.as_ref()?, None, Body::empty());
-        let mut copy = with_body(request, body);
-        self.copies.set(self.copies.get().saturating_add(1));
-        copy.headers_mut().insert(PREVIOUS_ATTEMPTS, self.copies.get().into());
-        Some(copy)
+        self.whole_body.is_some().then(|| with_body(request, Body::empty()))
+    }
+
+    fn complete(&mut self, copy: &mut Request<Body>) {
+        let chunks = self.whole_body.as_deref().unwrap_or_default();
+        *copy.body_mut() = Resumed::body(chunks, None, Body::empty());
+        self.copies = self.copies.saturating_add(1);
+        copy.headers_mut().insert(PREVIOUS_ATTEMPTS, self.copies.into());
     }
 }
 

@@ -1,22 +1,19 @@
 //! One attempt through the rest of the middleware chain, and what a call's attempts prove.
 
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use core::task::{Context, Poll};
-use std::boxed::Box;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use http::Extensions;
 use reqwest::{Request, Response};
 use reqwest_middleware::{Error, Next};
-use tower_service::Service;
 
 use super::hops;
 use crate::classify::Class;
 use crate::classify::http::of_status;
+use crate::classify::middleware::mark;
 use crate::classify::reqwest::of_unredirected;
 use crate::tower::http::{if_still_running, may_be_echo};
 use crate::tower::protocol::Judges;
-use crate::tower::service::BoxFuture;
 use crate::{Classify, Verdict};
 
 /// What the attempts of one call share. One task uses it; the lock and the atomic make it `Sync`.
@@ -35,8 +32,31 @@ impl Shared {
         self.extensions.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn had_no_effect(&self) -> bool {
+    fn had_no_effect(&self) -> bool {
         self.may_have_run.load(Relaxed) == 0
+    }
+
+    /// Sends a request through the rest of the chain.
+    #[expect(clippy::manual_async_fn, reason = "an `async fn` would store its arguments twice")]
+    pub(super) fn attempt(
+        &self,
+        next: Next<'_>,
+        request: Request,
+    ) -> impl Future<Output = Result<Response, Error>> {
+        async move {
+            // Hedged attempts run side by side, so each works on its own copy.
+            let mut extensions = self.extensions().clone();
+            self.may_have_run.fetch_add(1, Relaxed);
+            let (mut result, hops) = hops::count(next.run(request, &mut extensions)).await;
+            if hops == 1 && class(result.as_ref()).had_no_effect() {
+                self.may_have_run.fetch_sub(1, Relaxed);
+            }
+            if let Err(Error::Reqwest(error)) = &mut result {
+                mark(error, self.had_no_effect());
+            }
+            *self.extensions() = extensions;
+            result
+        }
     }
 }
 
@@ -65,34 +85,5 @@ impl Judges<Response, Error> for &Shared {
 
     fn if_still_running(self, response: &Response) -> Option<Verdict> {
         if_still_running(response.status(), response.headers())
-    }
-}
-
-/// The rest of the chain, as a service.
-#[derive(Clone)]
-pub(super) struct Rest<'call>(pub(super) Next<'call>, pub(super) &'call Shared);
-
-impl<'call> Service<Request> for Rest<'call> {
-    type Response = Response;
-    type Error = Error;
-    type Future = BoxFuture<'call, Result<Response, Error>>;
-
-    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Error>> {
-        Poll::Ready(Ok(()))
-    }
-
-    fn call(&mut self, request: Request) -> Self::Future {
-        let Self(next, shared) = self.clone();
-        Box::pin(async move {
-            // Hedged attempts run side by side, so each works on its own copy.
-            let mut extensions = shared.extensions().clone();
-            shared.may_have_run.fetch_add(1, Relaxed);
-            let (result, hops) = hops::count(next.run(request, &mut extensions)).await;
-            if hops == 1 && class(result.as_ref()).had_no_effect() {
-                shared.may_have_run.fetch_sub(1, Relaxed);
-            }
-            *shared.extensions() = extensions;
-            result
-        })
     }
 }

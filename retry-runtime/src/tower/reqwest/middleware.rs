@@ -7,9 +7,8 @@ use http::Extensions;
 use reqwest::{Request, Response};
 use reqwest_middleware::{Error, Middleware, Next};
 
-use super::attempt::{Rest, Shared};
+use super::attempt::Shared;
 use crate::call::abort::{Aborts, MapAbort, NeedsError};
-use crate::classify::proof::ConnectError;
 use crate::closure::hooks::Hooks;
 use crate::closure::options::{Guards, Pause};
 use crate::tower::RetryLayer;
@@ -47,12 +46,9 @@ where
     {
         Box::pin(async move {
             let shared = Shared::new(extensions.clone());
-            let reply = call(self.clone(), Rest(next, &shared), request, &shared).await;
+            let rest = tower::service_fn(|request| shared.attempt(next.clone(), request));
+            let reply = call(self.clone(), rest, request, &shared).await;
             *extensions = take(&mut shared.extensions());
-            match &reply {
-                Err(Error::Reqwest(error)) if shared.had_no_effect() => ConnectError::prove(error),
-                _ => {}
-            }
             reply
         })
     }

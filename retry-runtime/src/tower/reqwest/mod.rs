@@ -12,7 +12,6 @@ use super::keyed::HasAuthority;
 use super::layer::{RetryLayer, with};
 use super::protocol::{Protocol, Safety};
 use crate::Retry;
-use crate::classify::proof::ConnectError;
 
 /// reqwest's requests.
 #[derive(Clone, Copy)]
@@ -125,7 +124,6 @@ impl<R, P: Protocol<Request = Request>, C, D> RetryLayer<R, P, C, D> {
     where
         Self: Middleware,
     {
-        let wrap_errors = tower::util::MapErrLayer::new(ConnectError::wrap);
-        Ok((client.retry(hops::counter()).connector_layer(wrap_errors).build()?, self))
+        Ok((client.retry(hops::counter()).build()?, self))
     }
 }
