@@ -46,7 +46,7 @@ need() {
 
 # The workspace's manifest, and those of the packages outside it.
 manifests() {
-    echo Cargo.toml targets/*/Cargo.toml benches/Cargo.toml benches/weather/Cargo.toml
+    echo Cargo.toml targets/*/Cargo.toml benches/Cargo.toml benches/*/Cargo.toml
 }
 
 # Switches this shell to the oldest supported Rust, with the wasm target.
