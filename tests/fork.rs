@@ -18,23 +18,74 @@ mod unix {
     use std::io::{Read, Write};
     use std::os::unix::net::UnixStream;
     use std::panic::{AssertUnwindSafe, catch_unwind};
-    use std::sync::mpsc;
+    use std::sync::{Barrier, mpsc};
     use std::task::{Context, Waker};
     use std::time::{Duration, Instant};
 
     use fork::{ProcessFork, Signal};
     use futures_executor::block_on;
-    use retry_runtime::{Policy, retry};
+    use retry_runtime::{Aborted, Policy, retry};
 
     macro_rules! named {
         ($($test:ident,)*) => { &[$((stringify!($test), $test)),*] };
     }
 
     pub const TESTS: &[super::Test] = named![
+        no_child_hangs_that_is_forked_while_another_thread_starts_the_timer,
+        a_child_that_is_forked_right_after_the_first_wait_has_a_timer,
         children_draw_different_waits_from_each_other_and_their_parent,
         an_async_wait_ends_in_a_child_and_in_its_child,
         a_wait_begun_before_the_fork_ends_in_the_child,
     ];
+
+    /// The races are those of a process's first wait, so each round has a new process, and these
+    /// tests come before any that draws in the runner itself.
+    const ROUNDS: u32 = 150;
+
+    /// Reads the clock, draws a wait, and starts the timer.
+    #[retry(base = "1ms", deadline = "1h", attempt = a)]
+    async fn uses_everything() -> Result<u32, Option<Aborted>> {
+        if a.number() == 1 { Err(None) } else { Ok(a.number()) }
+    }
+
+    /// A child with no watchdog, whose thread would be in the race too.
+    fn attempts_in_bare_child() -> String {
+        reply_within(PATIENCE, || block_on(uses_everything()).unwrap_or(1).to_string())
+    }
+
+    fn no_child_hangs_that_is_forked_while_another_thread_starts_the_timer() {
+        let round = |round: u32| {
+            in_child(|| {
+                let start = Instant::now() + Duration::from_millis(2);
+                let spin_until = |time| while Instant::now() < time {};
+                let ready = Barrier::new(2);
+                std::thread::scope(|threads| {
+                    threads.spawn(|| {
+                        ready.wait();
+                        spin_until(start + Duration::from_micros(100));
+                        assert_eq!(block_on(uses_everything()), Ok(2));
+                    });
+                    ready.wait();
+                    spin_until(start + round * Duration::from_micros(2));
+                    attempts_in_bare_child()
+                })
+            })
+        };
+        // A child can inherit std's lock on starting threads, and then ends with its first result.
+        let retried = (0..ROUNDS).map(round).filter(|attempts| attempts == "2").count();
+        assert!(retried > ROUNDS as usize * 9 / 10, "{retried}");
+    }
+
+    fn a_child_that_is_forked_right_after_the_first_wait_has_a_timer() {
+        for _ in 0..ROUNDS {
+            let attempts = in_child(|| {
+                let mut call = Box::pin(waits_once());
+                _ = call.as_mut().poll(&mut Context::from_waker(Waker::noop()));
+                attempts_in_bare_child()
+            });
+            assert_eq!(attempts, "2");
+        }
+    }
 
     fn children_draw_different_waits_from_each_other_and_their_parent() {
         let draws = || [(); 4].map(|()| Policy::DEFAULT.delay(9).as_nanos().to_string()).join(" ");
@@ -72,14 +123,21 @@ mod unix {
         assert_eq!(reply, "woke");
     }
 
-    /// What `work` returns in a forked child, which is killed if it takes too long.
+    const PATIENCE: Duration = Duration::from_secs(20);
+
     fn in_child(work: impl FnOnce() -> String) -> String {
-        const PATIENCE: Duration = Duration::from_secs(20);
+        reply_within(2 * PATIENCE, || {
+            exit_after(3 * PATIENCE);
+            work()
+        })
+    }
+
+    /// What `work` returns in a forked child, which is killed if it takes too long.
+    fn reply_within(patience: Duration, work: impl FnOnce() -> String) -> String {
         let (mut from_child, mut to_parent) = UnixStream::pair().expect("a socket pair");
-        from_child.set_read_timeout(Some(PATIENCE)).expect("a read timeout");
+        from_child.set_read_timeout(Some(patience)).expect("a read timeout");
 
         let ProcessFork::Parent(child) = fork::fork_process().expect("a fork") else {
-            exit_after(2 * PATIENCE);
             let sent = catch_unwind(AssertUnwindSafe(|| to_parent.write_all(work().as_bytes())));
             std::process::exit(i32::from(!matches!(sent, Ok(Ok(())))));
         };

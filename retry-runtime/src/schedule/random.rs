@@ -64,17 +64,18 @@ mod per_thread {
     use core::cell::Cell;
 
     use super::{Nanos, Random, Range, Seeded};
+    use crate::time::fork::Process;
 
     struct Local {
         generator: Cell<Seeded>,
         /// `None` until the first draw.
-        fork: Cell<Option<forkguard::Guard>>,
+        seeded_in: Cell<Option<Process>>,
     }
 
     std::thread_local! {
         // It has no destructor, so it still works inside those of other thread-locals.
         static LOCAL: Local = const {
-            Local { generator: Cell::new(Seeded::exactly(0)), fork: Cell::new(None) }
+            Local { generator: Cell::new(Seeded::exactly(0)), seeded_in: Cell::new(None) }
         };
     }
 
@@ -110,9 +111,9 @@ mod per_thread {
     impl Local {
         #[inline]
         fn seeded(&self) -> &Cell<Seeded> {
-            let fork = self.fork.take();
-            self.fork.set(fork.clone());
-            if fork.is_none_or(|mut fork| fork.detected_fork()) {
+            let process = self.seeded_in.take();
+            self.seeded_in.set(process.clone());
+            if !process.is_some_and(|process| process.is_current()) {
                 self.reseed();
             }
             &self.generator
@@ -120,7 +121,7 @@ mod per_thread {
 
         #[cold]
         fn reseed(&self) {
-            self.fork.set(forkguard::Guard::try_new().ok());
+            self.seeded_in.set(Some(Process::current()));
             self.generator.set(Seeded { state: entropy(), ..self.generator.get() });
         }
     }
