@@ -7,10 +7,14 @@
 use core::cell::Cell;
 
 use crate::nanos::{NEVER, Time};
+use crate::time::clock;
 
 /// The scope shows this many of the nearest claims, so it never allocates, and a look at them
 /// takes no longer however deep the nesting is.
 const CLAIMS: usize = 32;
+
+/// The limit that tells nested calls that they are dropped through no fault of their dependency.
+pub(crate) const DISMISSED: Time = 0;
 
 /// What a call has of one guard, and how much of that its nested calls are using. Each guard says
 /// what it counts.
@@ -33,17 +37,21 @@ impl Claim {
 
 /// What nested calls tell the attempt around them, so that it blames its dependency fairly. It is
 /// one word, as is each part of a frame, because the scope is entered at every poll.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Notes(u64);
 
 impl Notes {
     pub(crate) const NONE: Self = Self(0);
     const EXCUSED: u64 = 1 << 63;
 
-    /// When the latest wait in one of our own queues ended. It is zero if there was none, and far
-    /// in the future while the wait lasts.
+    /// When the latest wait in one of our own queues ended, or when a nested call was last excused.
+    /// It is zero if there was neither, and far in the future while a wait lasts.
     pub(crate) const fn queued_until(self) -> Time {
         self.0 & !Self::EXCUSED
+    }
+
+    pub(crate) const fn is_queued(self) -> bool {
+        self.queued_until() == !Self::EXCUSED
     }
 
     /// Whether the latest nested call to fail was refused by a guard, or was throttled.
@@ -51,7 +59,7 @@ impl Notes {
         self.0 & Self::EXCUSED != 0
     }
 
-    fn new(queued_until: Time, is_excused: bool) -> Self {
+    pub(crate) fn new(queued_until: Time, is_excused: bool) -> Self {
         Self(queued_until.min(!Self::EXCUSED) | if is_excused { Self::EXCUSED } else { 0 })
     }
 }
@@ -104,6 +112,10 @@ pub(crate) struct Scope {
     guards: [Cell<usize>; CLAIMS],
     has: [Cell<u32>; CLAIMS],
     used: [Cell<u32>; CLAIMS],
+    /// On a worker, the claims before this one are copies of another thread's.
+    copied: Cell<u64>,
+    /// A bit for each copy that a call on this thread is drawing on.
+    drawn_on: Cell<u32>,
 }
 
 std::thread_local! {
@@ -116,6 +128,7 @@ std::thread_local! {
             guards: [const { Cell::new(0) }; CLAIMS],
             has: [const { Cell::new(0) }; CLAIMS],
             used: [const { Cell::new(0) }; CLAIMS],
+ copied: Cell::new(0), drawn_on: Cell::new(0),
         }
     };
 }
@@ -126,7 +139,16 @@ impl Scope {
         SCOPE.with(Self::clone)
     }
 
-    /// Makes this the current thread's scope.
+    /// Makes this the scope of a new worker.
+    pub(crate) fn install_on_worker(self) {
+        SCOPE.with(|scope| {
+            scope.copied.set(self.span.get().end());
+            scope.drawn_on.set(self.drawn_on.get());
+        });
+        self.install();
+    }
+
+    /// Takes over its attempt and its claims.
     pub(crate) fn install(self) {
         SCOPE.with(|scope| {
             scope.limit.set(self.limit.get());
@@ -226,7 +248,36 @@ impl View {
     /// Offers each claim on the same guard as `own` to `visit`, nearest first, until it says that
     /// it has found what it was looking for.
     #[inline]
-    pub(crate) fn find(self, own: &Claim, visit: impl FnMut(&mut Claim) -> bool) -> bool {
+    pub(crate) fn find(self, own: &Claim, mut visit: impl FnMut(&mut Claim) -> bool) -> bool {
+        self.search(own, |_, claim| visit(claim))
+    }
+
+    /// [`find`](Self::find), without the copies that a worker has of its caller's claims. What is
+    /// written in those is lost if the worker is abandoned.
+    #[inline]
+    pub(crate) fn find_here(self, own: &Claim, mut visit: impl FnMut(&mut Claim) -> bool) -> bool {
+        self.search(own, |index, claim| !is_copy(index) && visit(claim))
+    }
+
+    /// Whether this is a worker, and a call that waits for it has a claim on the same guard.
+    pub(crate) fn has_copy(self, own: &Claim) -> bool {
+        self.search(own, |index, _| is_copy(index))
+    }
+
+    /// Starts to draw on a copy that has something to spare, and says whether there is one.
+    #[inline]
+    pub(crate) fn draw_on_copy(self, own: &Claim) -> bool {
+        self.search(own, |index, claim| {
+            is_copy(index) && claim.used < claim.has && !set_drawn_on(index, true)
+        })
+    }
+
+    pub(crate) fn stop_drawing(self, own: &Claim) {
+        self.search(own, |index, _| is_copy(index) && set_drawn_on(index, false));
+    }
+
+    #[inline]
+    fn search(self, own: &Claim, visit: impl FnMut(u64, &mut Claim) -> bool) -> bool {
         self.0.is_some_and(|span| span.end() != 0 && search(span, own.guard, visit))
     }
 
@@ -235,9 +286,14 @@ impl View {
         self.note(|notes| Notes::new(time, notes.is_excused()));
     }
 
+    pub(crate) fn is_excused(self) -> bool {
+        self.0.is_some() && SCOPE.with(|scope| scope.notes.get().is_excused())
+    }
+
     /// Sets [`Notes::is_excused`].
     pub(crate) fn excuse(self, is_excused: bool) {
-        self.note(|notes| Notes::new(notes.queued_until(), is_excused));
+        let now = if is_excused { clock::now() } else { 0 };
+        self.note(|notes| Notes::new(notes.queued_until().max(now), is_excused));
     }
 
     fn note(self, change: impl FnOnce(Notes) -> Notes) {
@@ -249,12 +305,23 @@ impl View {
 
 /// Out of line, since most calls are not nested.
 #[inline(never)]
-fn search(span: Span, guard: usize, mut visit: impl FnMut(&mut Claim) -> bool) -> bool {
+fn search(span: Span, guard: usize, mut visit: impl FnMut(u64, &mut Claim) -> bool) -> bool {
     (span.first()..span.end()).rev().take(CLAIMS).any(|index| {
         let mut claim = Claim::NONE;
         SCOPE.with(|scope| scope.swap(index, &mut claim));
-        let is_found = claim.guard == guard && visit(&mut claim);
+        let is_found = claim.guard == guard && visit(index, &mut claim);
         SCOPE.with(|scope| scope.swap(index, &mut claim));
         is_found
     })
+}
+
+fn is_copy(index: u64) -> bool {
+    index < SCOPE.with(|scope| scope.copied.get())
+}
+
+/// Gives the old value.
+fn set_drawn_on(index: u64, is_drawn_on: bool) -> bool {
+    let (bit, old) = (1 << (index % CLAIMS as u64), SCOPE.with(|scope| scope.drawn_on.get()));
+    SCOPE.with(|scope| scope.drawn_on.set(if is_drawn_on { old | bit } else { old & !bit }));
+    old & bit != 0
 }

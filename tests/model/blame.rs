@@ -35,7 +35,7 @@ pub struct Span {
 #[derive(Default)]
 pub struct HealthyTime {
     slowest: Option<Duration>,
-    /// When the latest attempt that they timed began. They skip one that began no later.
+    /// When the latest attempt that they timed began. They skip one that began with it.
     timed_at: Option<Duration>,
 }
 
@@ -49,10 +49,10 @@ impl HealthyTime {
 
     pub fn learn(&mut self, span: Span, call_start: Duration) {
         let start = Some(call_start + span.start);
-        if start > self.timed_at {
+        if start != self.timed_at {
             let faded = self.get().saturating_sub(self.get() / 32);
             self.slowest = Some(span.end.saturating_sub(span.start).max(faded).max(INSTANT));
-            self.timed_at = start;
+            self.timed_at = self.timed_at.max(start);
         }
     }
 

@@ -112,6 +112,10 @@ impl Attempt {
 pub trait Watch {
     fn watch(attempt: impl FnOnce() -> Attempt) -> Self;
     fn get(&self) -> Option<&Attempt>;
+
+    /// Hears when it is too late to send a hedged attempt, if its work has a queue of its own.
+    #[inline]
+    fn send_by(&mut self, _: impl FnOnce() -> Time) {}
 }
 
 impl Watch for () {

@@ -2,10 +2,14 @@
 //! it did.
 
 use super::engine::Ending;
-use crate::Verdict;
 use crate::guard::facts::{Facts, UNREAD};
 use crate::guard::protocol::{Guard, Health};
 use crate::nanos::{NEVER, Nanos, nanos};
+use crate::scope::Notes;
+use crate::{Cause, Verdict};
+
+/// An attempt that goes on for longer than this after a nested call was refused has got over that.
+const PASSED_ON_WITHIN: Nanos = 10_000_000;
 
 /// Judges an attempt that has a result.
 pub(super) fn failure(
@@ -13,6 +17,7 @@ pub(super) fn failure(
     call: &mut Facts<'_>,
     verdict: Verdict,
     ending: Ending,
+    cause: Cause,
 ) -> Health {
     let limit = call.cut_off_time().min(call.inherited_limit());
     let was_cut_off = match ending {
@@ -21,7 +26,8 @@ pub(super) fn failure(
         Ending::Returned => limit != NEVER && call.attempt_end() >= limit,
         Ending::Permanent | Ending::Over(_) => false,
     };
-    let is_excused = call.attempt.notes.is_excused();
+    let is_excused = call.attempt.notes.is_excused() && passes_on_a_refusal(call, cause);
+    call.attempt.notes = Notes::new(call.attempt.notes.queued_until(), is_excused);
     match verdict {
         Verdict::Throttled(hint) | Verdict::GiveUpThrottled(hint) if !is_excused => {
             Health::Throttled(hint.map_or(0, nanos).min(call.policy().max_retry_after))
@@ -29,7 +35,19 @@ pub(super) fn failure(
         _ if was_cut_off => cut_off(guards, call),
         Verdict::Final | Verdict::Again if !is_excused => Health::Healthy,
         Verdict::Retry | Verdict::RetryAfter(_) | Verdict::GiveUp if !is_excused => Health::Failed,
+        _ if is_excused => Health::CutShort,
         _ => Health::Unknown,
+    }
+}
+
+/// Whether the attempt failed because a nested call was refused or throttled. It may instead have
+/// done without that call, as it would without a cache, and then failed by itself.
+fn passes_on_a_refusal(call: &mut Facts<'_>, cause: Cause) -> bool {
+    let refused_at = call.attempt.notes.queued_until();
+    match cause {
+        Cause::Connect | Cause::ConnectionLost | Cause::ServerError => false,
+        Cause::BreakerOpen | Cause::BulkheadFull | Cause::RateLimited => true,
+        _ => call.attempt_end().saturating_sub(refused_at) <= PASSED_ON_WITHIN,
     }
 }
 

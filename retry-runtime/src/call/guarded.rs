@@ -99,7 +99,9 @@ impl<'p, G: Guard> Guarded<'p, G> {
     #[inline(never)]
     fn abandon(&mut self) {
         self.facts.time_has_passed();
-        if self.facts.attempt.is_running && !std::thread::panicking() {
+        if self.facts.inherited_limit() == scope::DISMISSED {
+            self.report(Health::Unknown);
+        } else if self.facts.attempt.is_running && !std::thread::panicking() {
             let health = blame::cut_off(&self.guards, &mut self.facts);
             self.report(health);
         }
@@ -206,7 +208,13 @@ impl<G: Guard> Supervisor for Guarded<'_, G> {
         }
         self.facts.time_has_passed();
         let notes = if part == Part::Attempt { &mut self.facts.attempt.notes } else { &mut unread };
-        scope::enter(self.facts.plan.is_async, limit, notes, &mut self.guards, work)
+        let before = *notes;
+        let output = scope::enter(self.facts.plan.is_async, limit, notes, &mut self.guards, work);
+        // The attempts around this one have waited in that queue too.
+        if *notes != before {
+            scope::view(self.facts.plan.is_async).queued_until(notes.queued_until());
+        }
+        output
     }
 
     fn poll_limit(
@@ -261,8 +269,15 @@ impl<G: Guard> Supervisor for Guarded<'_, G> {
 
     fn record(&mut self, verdict: Verdict, ending: Ending, cause: Cause) {
         self.failure = Some(cause);
-        let health = blame::failure(&self.guards, &mut self.facts, verdict, ending);
+        if self.facts.attempt.notes.is_queued() {
+            self.facts.enclosing().queued_until(self.facts.now());
+        }
+        let health = blame::failure(&self.guards, &mut self.facts, verdict, ending, cause);
         self.report(health);
+    }
+
+    fn is_excused(&self) -> bool {
+        self.facts.attempt.notes.is_excused()
     }
 
     fn may_go_on(&mut self) -> Result<(), Reason> {

@@ -19,6 +19,7 @@ use crate::guard::facts::Flight;
 use crate::guard::protocol::Guard;
 use crate::nanos::{NEVER, Nanos, Time, after, nanos};
 use crate::schedule::random::Random;
+use crate::scope::{self, Notes};
 use crate::time::own_sleep::{Countdown, Kept, Wait};
 use crate::time::sleep::{Alarm, Timer, yielding};
 use crate::{Aborted, Outcome, Reason, Verdict, telemetry};
@@ -55,11 +56,40 @@ enum Start {
 }
 
 struct Runner<F, W, K> {
-    work: Pin<Box<Option<F>>>,
+    work: Work<F>,
     attempt: W,
     flight: Flight,
     timer: Timer,
     output: K,
+}
+
+struct Work<F>(Pin<Box<Option<F>>>);
+
+/// Another attempt speaks for the call, so the calls that are nested in this one count for nothing.
+impl<F> Drop for Work<F> {
+    fn drop(&mut self) {
+        if self.0.is_some() {
+            scope::enter(true, scope::DISMISSED, &mut { Notes::NONE }, &mut (), || {
+                self.0.set(None);
+            });
+        }
+    }
+}
+
+/// A race while its call waits for it.
+struct Awaited<'a, 'p, F, W, K, G: Guard, R> {
+    race: &'a mut Race<F, W, K>,
+    call: &'a mut Call<Guarded<'p, G>, R>,
+    is_pending: bool,
+}
+
+/// If the caller leaves, the oldest attempt speaks for the call, so it is dropped in the call's scope.
+impl<F, W, K, G: Guard, R> Drop for Awaited<'_, '_, F, W, K, G, R> {
+    fn drop(&mut self) {
+        if let Some(oldest) = self.race.running.first_mut().filter(|_| self.is_pending) {
+            drop_part(&mut self.call.supervisor, Part::Attempt, oldest.work.0.as_mut());
+        }
+    }
 }
 
 impl<F: Future, W, K> Runner<F, W, K> {
@@ -70,9 +100,9 @@ impl<F: Future, W, K> Runner<F, W, K> {
         context: &mut Context<'_>,
     ) -> Poll<Output<F>> {
         core::mem::swap(&mut call.facts.attempt, &mut self.flight);
-        let poll = poll_part(call, Part::Attempt, self.work.as_mut(), &mut self.timer, context);
+        let poll = poll_part(call, Part::Attempt, self.work.0.as_mut(), &mut self.timer, context);
         if let Poll::Ready(Err(_)) = poll {
-            drop_part(call, Part::Attempt, self.work.as_mut());
+            drop_part(call, Part::Attempt, self.work.0.as_mut());
         }
         core::mem::swap(&mut call.facts.attempt, &mut self.flight);
         poll
@@ -101,27 +131,37 @@ impl<F: Future<Output: Outcome>, W: Watch, K: Kept<Output<F>>> Race<F, W, K> {
         call: &mut Call<Guarded<'_, G>, R>,
         mut launch: impl FnMut(&W) -> F,
     ) -> Output<F> {
-        poll_fn(|context| {
-            if core::mem::take(&mut self.must_yield) {
-                context.waker().wake_by_ref();
-                return Poll::Pending;
+        let mut awaited = Awaited { race: self, call, is_pending: true };
+        let output =
+            poll_fn(|context| awaited.race.poll_next(awaited.call, &mut launch, context)).await;
+        awaited.is_pending = false;
+        output
+    }
+
+    fn poll_next<R: Random>(
+        &mut self,
+        call: &mut Call<Guarded<'_, impl Guard>, R>,
+        launch: &mut impl FnMut(&W) -> F,
+        context: &mut Context<'_>,
+    ) -> Poll<Output<F>> {
+        if core::mem::take(&mut self.must_yield) {
+            context.waker().wake_by_ref();
+            return Poll::Pending;
+        }
+        loop {
+            if let Poll::Ready(output) = self.poll_running(call, context) {
+                return Poll::Ready(output);
             }
-            loop {
-                if let Poll::Ready(output) = self.poll_running(call, context) {
-                    return Poll::Ready(output);
+            match ready!(self.poll_start(call, context)) {
+                Ok(start) => self.launch(call, start, &mut *launch),
+                Err(aborted) if self.running.is_empty() => {
+                    self.retries.clear();
+                    call.stop::<()>(Reason::of(aborted).unwrap_or(Reason::Deadline));
+                    return Poll::Ready(Err(aborted));
                 }
-                match ready!(self.poll_start(call, context)) {
-                    Ok(start) => self.launch(call, start, &mut launch),
-                    Err(aborted) if self.running.is_empty() => {
-                        self.retries.clear();
-                        call.stop::<()>(Reason::of(aborted).unwrap_or(Reason::Deadline));
-                        return Poll::Ready(Err(aborted));
-                    }
-                    Err(_) => self.free_spare_room(&mut call.supervisor),
-                }
+                Err(_) => self.free_spare_room(&mut call.supervisor),
             }
-        })
-        .await
+        }
     }
 
     /// Runs an async classifier or hook, and keeps the other attempts going meanwhile.
@@ -132,7 +172,7 @@ impl<F: Future<Output: Outcome>, W: Watch, K: Kept<Output<F>>> Race<F, W, K> {
     ) -> Option<H::Output> {
         let (mut hook, mut timer) = (pin!(Some(hook)), call.supervisor.timer(Some(Part::Hook)));
         let output = poll_fn(|context| {
-            for runner in self.running.iter_mut().filter(|runner| runner.work.is_some()) {
+            for runner in self.running.iter_mut().filter(|runner| runner.work.0.is_some()) {
                 if let Poll::Ready(output) = runner.poll(&mut call.supervisor, context) {
                     (runner.output, runner.flight.end) =
                         (K::keep(output), call.supervisor.facts.now());
@@ -150,11 +190,14 @@ impl<F: Future<Output: Outcome>, W: Watch, K: Kept<Output<F>>> Race<F, W, K> {
         call: &mut Call<Guarded<'_, impl Guard>, R>,
         verdict: Verdict,
     ) -> bool {
-        let (Ok(hint), time_left) = (verdict.hint(), call.supervisor.time_left()) else {
-            return false;
-        };
+        // A nested call that was refused says nothing of the attempts that were let in.
+        let (is_excused, time_left) = (call.supervisor.is_excused(), call.supervisor.time_left());
+        let Some(hint) = verdict.hint().ok().or(is_excused.then_some(0)) else { return false };
         let is_alone = self.running.is_empty() && self.granted() == 0;
-        if is_alone || call.reason() == Reason::Final || call.supervisor.facts.is_past_deadline() {
+        if is_alone
+            || (call.reason() == Reason::Final && !is_excused)
+            || call.supervisor.facts.is_past_deadline()
+        {
             return false;
         }
         // Whatever the reason for the refusal, such a hint must not hold up a retry that is on its way.
@@ -207,9 +250,10 @@ impl<F: Future<Output: Outcome>, W: Watch, K: Kept<Output<F>>> Race<F, W, K> {
         if start == Start::Hedge {
             telemetry::hedging(call.supervisor.plan(), call.attempts());
         }
-        let attempt = call.attempt();
+        let mut attempt: W = call.attempt();
         let call = &mut call.supervisor;
-        let work = Box::pin(Some(call.enter(Part::Attempt, || launch(&attempt))));
+        attempt.send_by(|| call.latest_send());
+        let work = Work(Box::pin(Some(call.enter(Part::Attempt, || launch(&attempt)))));
         let (flight, timer) = (call.facts.attempt, call.timer(Some(Part::Attempt)));
         self.running.push(Runner { work, attempt, flight, timer, output: K::default() });
     }

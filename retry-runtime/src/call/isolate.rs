@@ -54,7 +54,7 @@ fn on_worker<R: Send + 'static>(
     let body = crate::time::virtual_clock::carried_into(body);
     let (scope, (sender, receiver)) = (Scope::copy(), mpsc::sync_channel(1));
     let worker = move || {
-        scope.install();
+        scope.install_on_worker();
         let result = catch_unwind(AssertUnwindSafe(body));
         drop(sender.send((result, Scope::copy())));
         drop(kept);

@@ -136,10 +136,10 @@ impl<S: Supervisor, G: Random> Call<S, G> {
     #[inline(always)]
     fn next_wait(&mut self, verdict: Verdict) -> Result<Nanos, Reason> {
         let Self { engine, supervisor, random } = self;
-        let verdict = engine.hear(verdict);
         if let Ending::Over(reason) = engine.ending {
             return Err(reason);
         }
+        let verdict = engine.hear(verdict);
         supervisor.record(verdict, engine.ending, engine.cause);
         if engine.ending == Ending::PastDeadline {
             return Err(Reason::Deadline);
@@ -157,6 +157,12 @@ impl<S: Supervisor, G: Random> Call<S, G> {
         let wait = hint.saturating_add(backoff);
         fits(wait, time_left)?;
         supervisor.grant(Some(verdict), wait, is_mended || engine.has_progressed)?;
+        #[cfg(feature = "std")]
+        if engine.was_throttled() || supervisor.is_excused() {
+            // To the attempt around this call, such a wait is one more of our own queues.
+            let end = crate::nanos::after(crate::time::clock::now(), wait);
+            crate::scope::view(supervisor.plan().is_async).queued_until(end);
+        }
         Ok(wait)
     }
 

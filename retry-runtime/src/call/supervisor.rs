@@ -96,6 +96,13 @@ pub trait Supervisor {
     #[inline]
     fn record(&mut self, _: Verdict, _: Ending, _: Cause) {}
 
+    /// Whether that attempt failed only because a nested call was refused or throttled.
+    #[cfg(feature = "std")]
+    #[inline]
+    fn is_excused(&self) -> bool {
+        crate::scope::view(self.plan().is_async).is_excused()
+    }
+
     #[inline]
     fn may_go_on(&mut self) -> Result<(), Reason> {
         Ok(())

@@ -2,6 +2,7 @@
 
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::facts::UNREAD;
 use crate::nanos::{Nanos, Time, after};
 
 /// A thousand samples a second are plenty, and leave nearly all calls of a busy guard untimed.
@@ -25,16 +26,18 @@ impl HealthyTime {
         self.slowest.load(Relaxed)
     }
 
-    /// Whether an attempt that starts at `start` should be timed.
+    /// Whether an attempt that starts at `start` should be timed. One that a later attempt has
+    /// overtaken always is, or only the quickest of those that overlap would ever be seen.
     #[inline]
     pub(crate) fn wants(&self, start: Time) -> bool {
-        start >= self.next_sample.load(Relaxed)
+        let next = self.next_sample.load(Relaxed);
+        start >= next || (start != UNREAD && next - start > 2 * SAMPLE_EVERY)
     }
 
     pub(crate) fn sample(&self, start: Time, took: Nanos) {
         let slowest = self.get();
         self.slowest.store(took.max(slowest - slowest / FADES_BY).max(1), Relaxed);
-        self.next_sample.store(after(start, SAMPLE_EVERY), Relaxed);
+        self.next_sample.fetch_max(after(start, SAMPLE_EVERY), Relaxed);
     }
 
     /// An attempt was cut off, so the estimate is in use and should be brought up to date.

@@ -136,9 +136,9 @@ pub enum Health {
     Failed,
     /// It asked for less. The hint is zero if there was none, and at most `max_retry_after`.
     Throttled(Nanos),
-    /// The attempt ended for a reason that is unknown, or is not this dependency's doing.
+    /// The attempt ended for a reason that is unknown.
     Unknown,
-    /// The attempt was cut off before it had a fair chance.
+    /// The attempt was cut off before it had a fair chance, or a call nested in it was refused.
     CutShort,
 }
 

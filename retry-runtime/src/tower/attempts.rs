@@ -7,6 +7,7 @@ use core::task::Poll;
 use tower_service::Service;
 
 use super::copy::CopyRequest;
+use crate::call::attempt::{Attempt, Watch};
 use crate::nanos::{NEVER, Time};
 use crate::scope;
 use crate::time::clock;
@@ -74,6 +75,24 @@ impl Drop for Counted<'_> {
     }
 }
 
+/// When it is too late to send a hedged attempt that has had to wait for the service.
+#[derive(Clone, Copy)]
+pub(super) struct LatestSend(Time);
+
+impl Watch for LatestSend {
+    fn watch(_: impl FnOnce() -> Attempt) -> Self {
+        Self(NEVER)
+    }
+
+    fn get(&self) -> Option<&Attempt> {
+        None
+    }
+
+    fn send_by(&mut self, latest: impl FnOnce() -> Time) {
+        self.0 = latest();
+    }
+}
+
 pub(super) struct Attempts<'call, S, Request, C> {
     /// Never readied, so it holds no capacity through a wait.
     service: S,
@@ -104,7 +123,8 @@ impl<'call, S: Service<Request> + Clone, Request, C: CopyRequest<Request>>
         latest: Time,
     ) -> impl Future<Output = Result<S::Response, S::Error>> {
         let (service, request) = (self.service.clone(), self.next_request());
-        send(service, request, latest, self.progress, |used| self.service = used)
+        // The instance itself may be queued for capacity, as it is under a `LoadShed`.
+        send(service, request, latest, self.progress, |used| self.service = used.clone())
     }
 
     /// A hedged attempt. If another may have caused its answer, it holds that back until the others
@@ -112,11 +132,12 @@ impl<'call, S: Service<Request> + Clone, Request, C: CopyRequest<Request>>
     #[inline]
     pub(super) fn beside_others<F: FnOnce(&S::Response) -> bool>(
         &mut self,
+        LatestSend(latest): LatestSend,
         may_be_echo: F,
     ) -> impl Future<Output = Result<S::Response, S::Error>> + use<'call, S, Request, C, F> {
         let (request, progress) = (self.next_request(), self.progress);
         let will_send = request.is_some();
-        let attempt = send(self.service.clone(), request, NEVER, progress, drop);
+        let attempt = send(self.service.clone(), request, latest, progress, drop);
         async move {
             progress.holding_back.until_zero().await;
             let unanswered = will_send.then(|| progress.unanswered.join());

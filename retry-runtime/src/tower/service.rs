@@ -203,7 +203,7 @@ where
             let is_echo =
                 move |response: &T| safety != Safety::Reads && replies.may_be_echo(response);
             return retry
-                .race(layer.hedge.delay(), |(): &()| attempts.beside_others(is_echo))
+                .race(layer.hedge.delay(), |&latest| attempts.beside_others(latest, is_echo))
                 .await;
         }
         let mut retry = Retry { policy, name, guards, hooks, sleep, abort };

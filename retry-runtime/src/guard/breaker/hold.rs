@@ -51,6 +51,10 @@ impl Guard for Hold<'_, BreakerCore> {
             // The last attempt that finished still speaks for the call.
             Health::CutShort => *score,
         };
+        // A hedged attempt may repeat these failures, though no retry follows this one.
+        if health != Health::Healthy {
+            self.claim.used = 0;
+        }
         // An endless call is counted attempt by attempt, once it has had a probe's usual retries.
         if health != Health::Healthy && call.is_endless() {
             let has_retries = Policy::DEFAULT.allows_more_than(call.attempt.number);
@@ -138,7 +142,17 @@ impl Hold<'_, BreakerCore> {
         {
             score = Score::Failed;
         }
-        if pass.is_probe || self.is_news(call, score) {
+        if self.claim.has != 0 && self.claim.has != PROBING {
+            // The scope shows only the nearest claims, so the word is passed up level by level.
+            call.enclosing().find(&self.claim, |outer| {
+                (outer.has, outer.used) = (outer.has.max(1), outer.used.max(1));
+                true
+            });
+        }
+        // The call that has abandoned this worker counts that itself.
+        let enclosing = call.enclosing();
+        let is_abandoned = enclosing.has_copy(&self.claim) && call.now() >= enclosing.limit();
+        if pass.is_probe || (!is_abandoned && self.is_news(call, score)) {
             self.core.record(pass, score);
         }
     }

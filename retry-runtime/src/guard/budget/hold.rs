@@ -1,4 +1,5 @@
-//! A budget's answers to a call. Its claim notes whether a nested call has made the deposit.
+//! A budget's answers to a call. Its claim has a free retry, once a nested call has taken the
+//! one that an empty budget grants, and uses one when a nested call has made the deposit.
 
 use super::core::BudgetCore;
 use crate::guard::facts::{Facts, Role};
@@ -21,8 +22,19 @@ impl Guard for Hold<'_, BudgetCore> {
     }
 
     fn pay(&mut self, call: &mut Facts<'_>, repeat: &Repeat) -> Result<(), Reason> {
-        let is_paid = repeat.is_free || call.is_probe || self.core.try_withdraw(call.now());
-        is_paid.then_some(()).ok_or(Reason::Budget)
+        if repeat.is_free || call.is_probe || core::mem::take(&mut self.claim.has) != 0 {
+            return Ok(());
+        }
+        let was_empty = self.core.available() == 0;
+        self.core.try_withdraw(call.now()).then_some(()).ok_or(Reason::Budget)?;
+        if was_empty {
+            // The innermost call always asks first, and the retry that mends things may be another's.
+            call.enclosing().find(&self.claim, |outer| {
+                outer.has = 1;
+                false
+            });
+        }
+        Ok(())
     }
 
     #[inline]

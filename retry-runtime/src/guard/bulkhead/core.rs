@@ -66,6 +66,8 @@ pub struct Standing {
     pub(super) ticket: Option<Ticket>,
     /// Whether one of its slots is that of an enclosing call.
     pub(super) has_borrowed: bool,
+    /// Whether it has overdrawn the bulkhead, against the idle slot of a call on another thread.
+    pub(super) has_overdrawn: bool,
     /// Whether its slot has stayed with an abandoned worker.
     pub(super) has_left_a_worker: bool,
 }
@@ -140,6 +142,15 @@ impl BulkheadCore {
         let taken = self.free.fetch_update(AcqRel, Acquire, take).is_ok();
         self.report();
         taken
+    }
+
+    /// Takes a slot even if none is free. The next one that is freed pays it off.
+    #[cold]
+    pub(super) fn overdraw(&self) {
+        let waiting = lock(&self.waiting);
+        self.free.fetch_sub(1, AcqRel);
+        drop(waiting);
+        self.report();
     }
 
     #[cold]

@@ -3,6 +3,9 @@
 //! The call's claim counts the slots that it has, and those of them that nested calls are using.
 //! A nested call borrows its slot from an enclosing one where it can. If it outlives the lender,
 //! it keeps the slot, and gives it to the bulkhead when it ends.
+//!
+//! A worker's caller cannot tell what an abandoned worker has borrowed. So a call on a worker
+//! overdraws the bulkhead instead, and has a slot of its own to give back.
 
 use core::task::Waker;
 use std::borrow::Cow;
@@ -10,7 +13,7 @@ use std::boxed::Box;
 use std::sync::Arc;
 use std::vec::Vec;
 
-use super::core::{BulkheadCore, Entry, Slot};
+use super::core::{BulkheadCore, Entry, Slot, Standing};
 use crate::guard::facts::{Facts, Role, UNREAD};
 use crate::guard::healthy_time::HealthyTime;
 use crate::guard::kind;
@@ -52,7 +55,10 @@ impl Guard for Hold<'_, BulkheadCore> {
         while self.claim.has > call.in_flight.max(self.claim.used) {
             self.claim.has -= 1;
             let is_returned = core::mem::take(&mut self.standing.has_borrowed)
-                && call.enclosing().find(&self.claim, take_back);
+                && call.enclosing().find_here(&self.claim, take_back);
+            if core::mem::take(&mut self.standing.has_overdrawn) {
+                call.enclosing().stop_drawing(&self.claim);
+            }
             if !is_returned {
                 self.core.release();
             }
@@ -60,7 +66,7 @@ impl Guard for Hold<'_, BulkheadCore> {
     }
 
     fn leave_with_worker(&mut self, kept: &mut Vec<Box<dyn Send>>) {
-        (self.standing.has_borrowed, self.standing.has_left_a_worker) = (false, true);
+        self.standing = Standing { has_left_a_worker: true, ..Standing::default() };
         for _ in 0..core::mem::take(&mut self.claim.has) {
             kept.push(Box::new(Slot(Cow::Owned(Arc::clone(&self.core)))));
         }
@@ -82,8 +88,11 @@ impl Hold<'_, BulkheadCore> {
     #[inline]
     fn take_slots(&mut self, call: &Facts<'_>) -> bool {
         while self.claim.has < call.in_flight {
-            if !self.standing.has_borrowed && call.enclosing().find(&self.claim, lend) {
+            if !self.standing.has_borrowed && call.enclosing().find_here(&self.claim, lend) {
                 self.standing.has_borrowed = true;
+            } else if call.enclosing().draw_on_copy(&self.claim) {
+                self.standing.has_overdrawn = true;
+                self.core.overdraw();
             } else if !self.core.try_acquire() {
                 return false;
             }
@@ -115,7 +124,7 @@ impl Hold<'_, BulkheadCore> {
             Entry::Queued(ticket) => {
                 self.standing.ticket = Some(ticket);
                 // A slot that went back to an enclosing call would lie idle while this one waits.
-                call.enclosing().find(&self.claim, |outer| {
+                call.enclosing().find_here(&self.claim, |outer| {
                     write_off_loans(outer);
                     false
                 });
