@@ -24,6 +24,10 @@ const PROBING: u32 = 1;
 const LENT: u32 = 1;
 /// A nested call has counted a failure.
 const FAILED: u32 = 2;
+/// A nested call has taken the one retry that is granted while retries do not pay.
+const GRANTED: u32 = 4;
+/// The attempt is itself that retry, or is nested in it.
+const GRACED: u32 = 8;
 
 pub struct Learner<'d> {
     pub(super) target: Cow<'d, Arc<Target>>,
@@ -35,9 +39,20 @@ pub struct Learner<'d> {
     running: u32,
     crowd: f64,
     has_borrowed: bool,
+    grace: Grace,
     /// The errors of which nothing was known.
     unknown: u32,
     pub(super) hedging: Hedging,
+}
+
+/// Nested calls share the one retry that is granted, since any level's may be the one that mends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Grace {
+    None,
+    /// An enclosing call took it, so this call's first retry is free.
+    Inherited,
+    /// The call's latest retry took it.
+    Taken,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,6 +74,7 @@ impl<'d> Learner<'d> {
             running: 0,
             crowd: 0.0,
             has_borrowed: false,
+            grace: Grace::None,
             unknown: 0,
             hedging: Hedging::NotOurs,
         }
@@ -115,7 +131,11 @@ impl Guard for Learner<'_> {
         }
         let mut loan = Loan::default();
         call.enclosing().find(&self.claim, |outer| {
-            loan = Loan { probe: outer.has == PROBING, room: outer.used & LENT == 0 };
+            let room = outer.used & LENT == 0;
+            loan = Loan { probe: outer.has == PROBING, room, turn: room && !started };
+            if outer.used & GRACED != 0 && !started {
+                self.grace = Grace::Inherited;
+            }
             outer.used |= LENT;
             true
         });
@@ -128,7 +148,8 @@ impl Guard for Learner<'_> {
         match answer {
             Answer::Go { crowd, is_probe } => {
                 (self.due, self.running, self.crowd) = (self.due - 1, self.running + 1, crowd);
-                (self.claim.has, self.claim.used) = (if is_probe { PROBING } else { 0 }, 0);
+                self.claim.has = if is_probe { PROBING } else { 0 };
+                self.claim.used = if self.grace == Grace::None { 0 } else { GRACED };
                 Turn::Go
             }
             Answer::At(time) => Turn::At(time),
@@ -182,15 +203,29 @@ impl Guard for Learner<'_> {
         let latest = call.limit().saturating_sub(self.target.healthy_time.get());
         let is_hinted =
             matches!(repeat.verdict, Some(Verdict::Throttled(Some(hint))) if !hint.is_zero());
-        let is_free = repeat.is_free || call.is_probe || is_hinted;
-        self.target.lock().learnt.may_retry(now, latest, &mut self.caller, is_free)
+        let grace = core::mem::replace(&mut self.grace, Grace::None);
+        let is_shared = grace == Grace::Inherited || self.claim.used & GRANTED != 0;
+        let is_free = repeat.is_free || call.is_probe || is_hinted || is_shared;
+        let learnt = &self.target.lock().learnt;
+        learnt.may_retry(now, latest, &mut self.caller, is_free)?;
+        if !is_free && (self.caller.has_grace || !learnt.payoff.is_paying()) {
+            self.grace = Grace::Taken;
+            call.enclosing().find(&self.claim, |outer| {
+                outer.used |= GRANTED;
+                false
+            });
+        }
+        Ok(())
     }
 
     fn pay(&mut self, call: &mut Facts<'_>, repeat: &Repeat) -> Result<(), Reason> {
         let now = call.now();
         let learnt = &mut self.target.lock().learnt;
         if repeat.verdict.is_some() {
-            learnt.payoff.granted(now);
+            // A breaker's probe must not put off the retry that a call nested in it is due.
+            if !call.is_probe {
+                learnt.payoff.granted(now);
+            }
             learnt.counts.retries += 1;
         } else {
             if self.hedging != Hedging::NotOurs {

@@ -41,6 +41,8 @@ pub(super) struct Caller {
 pub(super) struct Loan {
     pub probe: bool,
     pub room: bool,
+    /// Its turn. A slow pace would otherwise leave no time for a second, and so never rise.
+    pub turn: bool,
 }
 
 pub(super) enum Answer {
@@ -85,6 +87,10 @@ impl Learnt {
         self.in_flight += 1;
         self.counts.attempts += 1;
         self.outage.start(now, self.in_flight);
+        // A call that goes by a breaker must not put off the probes of those that are nested in it.
+        if !caller.by_hand.has(Role::Breaker) {
+            self.outage.probed(now);
+        }
         let is_probe = self.is_down_for(caller);
         Answer::Go { crowd: self.concurrency.start(now, self.in_flight), is_probe }
     }
@@ -111,7 +117,8 @@ impl Learnt {
                 Gate::Shut(left) => return Err(Answer::Refused(Trouble::Down, left)),
             }
         }
-        if !by_hand.has(Role::RateLimit) {
+        let has_turn = loan.turn && self.pace.banned_until(now).is_none();
+        if !by_hand.has(Role::RateLimit) && !has_turn {
             let slot = match caller.slot {
                 Some(Slot::Banned(until)) if until > now => Slot::Banned(until),
                 Some(Slot::At(turn)) if self.pace.banned_until(now).is_none() => Slot::At(turn),

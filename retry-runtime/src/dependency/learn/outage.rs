@@ -150,6 +150,10 @@ impl Outage {
         if in_flight == 1 || self.silent_since.is_none() {
             self.silent_since = Some(now);
         }
+    }
+
+    #[inline]
+    pub fn probed(&mut self, now: Time) {
         (self.probed_at, self.asked) = (now, 0);
     }
 }
