@@ -118,22 +118,30 @@ pub(crate) struct Scope {
     drawn_on: Cell<u32>,
 }
 
+#[cfg(not(loom))]
 std::thread_local! {
     // It has no destructor, so it still works inside those of other thread-locals.
-    static SCOPE: Scope = const {
-        Scope {
+    static SCOPE: Scope = const { Scope::new() };
+}
+
+// The threads of a model all share one real thread.
+#[cfg(loom)]
+loom::thread_local!(static SCOPE: Scope = Scope::new());
+
+impl Scope {
+    const fn new() -> Self {
+        Self {
             limit: Cell::new(NEVER),
             span: Cell::new(Span(0)),
             notes: Cell::new(Notes::NONE),
             guards: [const { Cell::new(0) }; CLAIMS],
             has: [const { Cell::new(0) }; CLAIMS],
             used: [const { Cell::new(0) }; CLAIMS],
- copied: Cell::new(0), drawn_on: Cell::new(0),
+            copied: Cell::new(0),
+            drawn_on: Cell::new(0),
         }
-    };
-}
+    }
 
-impl Scope {
     /// A copy of this thread's scope, to take to another thread.
     pub(crate) fn copy() -> Self {
         SCOPE.with(Self::clone)
@@ -164,7 +172,7 @@ impl Scope {
 
     #[inline]
     fn swap(&self, index: u64, claim: &mut Claim) {
-        let index = (index % CLAIMS as u64) as usize;
+        let index = usize::from(index.to_le_bytes()[0]) % CLAIMS;
         claim.guard = self.guards[index].replace(claim.guard);
         claim.has = self.has[index].replace(claim.has);
         claim.used = self.used[index].replace(claim.used);

@@ -97,7 +97,7 @@ mod per_thread {
             // Each visit to the thread-local is tiny, so that the compiler inlines it.
             if range.span == 0 {
                 LOCAL.with(|local| {
-                    local.generator.set(Seeded { last: range.low, ..local.generator.get() })
+                    local.generator.set(Seeded { last: range.low, ..local.generator.get() });
                 });
                 return range.low;
             }
