@@ -10,7 +10,7 @@ use retry_runtime::BreakerState::{self, Closed, HalfOpen, Open};
 use retry_runtime::test_util::VirtualClock;
 use retry_runtime::{Aborted, Breaker};
 
-use crate::{Call, Fault, ONE_ATTEMPT, Reply, model, poll, race};
+use crate::{Call, Fault, ONE_ATTEMPT, Reply, bounded_model, model, poll, race};
 
 const OPEN_FOR: Duration = Duration::from_secs(10);
 const FAILURE: Reply = Err(Fault::Down);
@@ -56,8 +56,9 @@ fn finish(mut call: Call) {
 
 #[test]
 fn of_three_callers_one_probes() {
-    model(|clock| {
-        let (breaker, transitions) = awaiting_a_probe(clock);
+    bounded_model(|| {
+        let clock = VirtualClock::start();
+        let (breaker, transitions) = awaiting_a_probe(&clock);
         let arrive = |breaker: &Arc<Breaker>| start(breaker, Ok(()));
         let (first, (second, third)) = race(&breaker, arrive, |it| race(it, arrive, arrive));
         assert_eq!([&first, &second, &third].into_iter().flatten().count(), 1);
@@ -152,5 +153,31 @@ fn a_reset_that_races_with_a_failure_leaves_calls_and_hooks_in_agreement() {
         assert_eq!(call(&breaker, Ok(())), Ok(()));
         let heard = |state| transitions.lock().unwrap().iter().filter(|&&to| to == state).count();
         assert_eq!(heard(Open), heard(Closed));
+    });
+}
+
+#[test]
+fn after_a_failed_probe_two_of_three_callers_probe() {
+    bounded_model(|| {
+        let clock = VirtualClock::start();
+        let (breaker, _) = awaiting_a_probe(&clock);
+        assert_eq!(call(&breaker, FAILURE), FAILURE);
+        clock.advance(OPEN_FOR);
+        let arrive = |breaker: &Arc<Breaker>| start(breaker, Ok(()));
+        let (first, (second, third)) = race(&breaker, arrive, |it| race(it, arrive, arrive));
+        assert_eq!([&first, &second, &third].into_iter().flatten().count(), 2);
+    });
+}
+
+#[test]
+fn a_probe_lets_in_its_own_nested_call_and_no_other() {
+    model(|clock| {
+        let (breaker, _) = awaiting_a_probe(clock);
+        let probe = ONE_ATTEMPT.builder().breaker(&breaker).run(|| {
+            let (stranger, nested) = race(&breaker, |it| call(it, Ok(())), |it| call(it, Ok(())));
+            assert_eq!(stranger, REJECTED);
+            nested
+        });
+        assert_eq!((probe, breaker.state()), (Ok(()), Closed));
     });
 }

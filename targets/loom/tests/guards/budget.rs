@@ -1,6 +1,7 @@
 //! No overdraft, and no lost deposit.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use retry_runtime::{Budget, Policy};
 
@@ -48,5 +49,24 @@ fn racing_deposits_never_pass_the_reserve() {
         let budget = budget(1.0, 2, 1);
         race(&budget, |it| it.deposit(), |it| it.deposit());
         assert_eq!(budget.available(), 2);
+    });
+}
+
+#[test]
+fn of_two_calls_that_find_it_empty_one_gets_the_retry_of_these_ten_seconds() {
+    model(|clock| {
+        let budget = budget(0.1, 1, 1);
+        clock.advance(Duration::from_secs(10));
+        let (first, second) = race(&budget, retries_granted, retries_granted);
+        assert_eq!((first + second, budget.available()), (1, 0));
+    });
+}
+
+#[test]
+fn the_loser_of_a_race_for_the_last_retry_is_granted_no_other() {
+    model(|_| {
+        let budget = budget(0.1, 1, 0);
+        let (first, second) = race(&budget, |it| it.try_withdraw(), |it| it.try_withdraw());
+        assert_ne!(first, second);
     });
 }

@@ -61,6 +61,8 @@ impl Room {
     fn assert_empty_after(&self, visits: usize) {
         let found = (self.visits.get() as usize, self.door.available(), self.door.queued());
         assert_eq!(found, (visits, 1, 0));
+        let slots = [self.door.try_acquire(), self.door.try_acquire()];
+        assert!(matches!(slots, [Some(_), None]));
     }
 }
 
@@ -127,5 +129,39 @@ fn two_slots_freed_at_once_serve_one_waiter_and_free_the_other() {
         let (_, waiter) =
             race(&room, |it| race(it, |_| drop(first), |_| drop(second)), Room::visit);
         assert_eq!((waiter, room.door.available(), room.door.queued()), (Ok(()), 2, 0));
+    });
+}
+
+#[test]
+fn a_slot_that_is_lent_to_a_nested_call_lets_nobody_else_in() {
+    model(|_| {
+        let room = Room::new(1);
+        let nests = |room: &Rc<Room>| {
+            ONE_ATTEMPT.builder().bulkhead(&room.door).run(|| {
+                let reply = room.visit();
+                room.sign_in();
+                reply
+            })
+        };
+        assert_eq!(race(&room, nests, Room::visit), (Ok(()), Ok(())));
+        room.assert_empty_after(3);
+    });
+}
+
+#[test]
+fn a_lent_slot_comes_back_once_when_the_two_calls_end_on_different_threads() {
+    model(|_| {
+        let (room, escaped) = (Room::new(1), Rc::new(std::cell::Cell::new(None)));
+        let (inside, outside) = (Rc::clone(&room), Rc::clone(&escaped));
+        let retry = ONE_ATTEMPT.builder().bulkhead(Arc::clone(&room.door));
+        let mut outer: Call = Box::pin(retry.run_async(move || {
+            outside.set(Some(inside.linger()));
+            pending()
+        }));
+        assert!(poll(&mut outer).is_pending());
+        let inner = escaped.take().unwrap();
+        let ((), waiter) = race(&room, |_| drop(inner), |it| (drop(outer), it.visit()).1);
+        assert_eq!(waiter, Ok(()));
+        room.assert_empty_after(1);
     });
 }

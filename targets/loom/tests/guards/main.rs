@@ -10,6 +10,8 @@ compile_error!("run this in targets/loom, and add `--cfg loom` to RUSTFLAGS if t
 mod breaker;
 mod budget;
 mod bulkhead;
+mod rate_limit;
+mod reconfigure;
 
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
@@ -42,7 +44,7 @@ fn model(scenario: impl Fn(&VirtualClock) + Send + Sync + 'static) {
     loom::model(move || scenario(&VirtualClock::start()));
 }
 
-/// [`model`] for three threads in a queue, whose orders are too many to run: it tries those with at
+/// [`model`] for a scenario whose orders are too many to run, and without its clock: it tries those with at
 /// most three preemptions, or `LOOM_MAX_PREEMPTIONS`.
 fn bounded_model(scenario: impl Fn() + Send + Sync + 'static) {
     let mut model = loom::model::Builder::new();
