@@ -24,6 +24,8 @@ mod docs {
     mod guards {}
     #[doc = include_str!("../docs/rate-limit.md")]
     mod rate_limit {}
+    #[doc = include_str!("../docs/nested.md")]
+    mod nested {}
     #[doc = include_str!("../docs/schedules.md")]
     mod schedules {}
     #[doc = include_str!("../docs/deciding.md")]
