@@ -50,6 +50,13 @@ async fn a_dependency_with_room_is_never_refused_whatever_its_latencies() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_slow_dependency_is_served_from_its_first_call() {
+    let via = dependency();
+    let replies = stream(1000, ms(3), |_| call(via, || after(ms(950), Ok(())))).await;
+    assert_eq!(served(&replies), 1000);
+}
+
+#[tokio::test(start_paused = true)]
 async fn an_overload_is_shed_at_once_and_the_limit_goes_when_it_is_over() {
     let (via, worker) = (dependency(), Worker::new());
     stream(100, ms(30), |_| call(via, || worker.request())).await;

@@ -61,6 +61,11 @@ impl Fixed {
     }
 
     #[inline]
+    pub fn has_guards(&self) -> bool {
+        let Self { breaker, budget, bulkhead, rate_limit, .. } = self;
+        breaker.is_some() || budget.is_some() || bulkhead.is_some() || rate_limit.is_some()
+    }
+
     pub fn guards(&self) -> Guards {
         let Self { breaker, budget, bulkhead, rate_limit, .. } = self;
         (

@@ -31,7 +31,7 @@ const GRACED: u32 = 8;
 
 pub struct Learner<'d> {
     pub(super) target: Cow<'d, Arc<Target>>,
-    pub(super) caller: Caller,
+    caller: Caller,
     claim: Claim,
     /// The attempts that have been paid for, and not yet let in.
     due: u32,
@@ -42,7 +42,7 @@ pub struct Learner<'d> {
     grace: Grace,
     /// The errors of which nothing was known.
     unknown: u32,
-    pub(super) hedging: Hedging,
+    hedging: Hedging,
 }
 
 /// Nested calls share the one retry that is granted, since any level's may be the one that mends.
@@ -65,7 +65,12 @@ pub(super) enum Hedging {
 
 impl<'d> Learner<'d> {
     #[inline]
-    pub(super) fn new(target: Cow<'d, Arc<Target>>, deadline: Nanos, by_hand: Roles) -> Self {
+    pub(super) fn new(
+        target: Cow<'d, Arc<Target>>,
+        deadline: Nanos,
+        by_hand: Roles,
+        hedging: Hedging,
+    ) -> Self {
         Self {
             claim: Claim::on(&**target),
             target,
@@ -76,7 +81,7 @@ impl<'d> Learner<'d> {
             has_borrowed: false,
             grace: Grace::None,
             unknown: 0,
-            hedging: Hedging::NotOurs,
+            hedging,
         }
     }
 

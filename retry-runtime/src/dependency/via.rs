@@ -16,7 +16,7 @@ use crate::guard::facts::{Facts, Role, Setup, Terms};
 use crate::guard::healthy_time::HealthyTime;
 use crate::guard::kind;
 use crate::guard::protocol::{Guard, Health, Repeat, Turn};
-use crate::guard::shared::Hold;
+use crate::guard::shared::{Core, Hold};
 use crate::nanos::Nanos;
 use crate::scope::Claim;
 use crate::time::deadline::Deadline;
@@ -28,14 +28,21 @@ pub struct Via<'d> {
     keyed: Option<Arc<Target>>,
     deadline: Nanos,
     timeout: Option<Nanos>,
-    guards: Option<(fixed::Guards, Learner<'d>)>,
+    /// Both are `None` until the call is set up.
+    guards: (Option<fixed::Guards>, Option<Learner<'d>>),
 }
 
 /// Goes through the dependency that is held, if one is.
 #[inline]
 #[must_use]
 pub fn via(held: Option<Hold<'_, DependencyCore>>) -> Option<Via<'_>> {
-    held.map(|held| Via { core: held.core, keyed: None, deadline: 0, timeout: None, guards: None })
+    held.map(|held| Via {
+        core: held.core,
+        keyed: None,
+        deadline: 0,
+        timeout: None,
+        guards: (None, None),
+    })
 }
 
 /// The `key` option.
@@ -59,7 +66,7 @@ pub fn set_up(guards: &mut impl Guard, wants_hedge: bool) -> Setup {
 /// The clone is for another call, so it has not been set up.
 impl Clone for Via<'_> {
     fn clone(&self) -> Self {
-        Self { core: self.core.clone(), keyed: self.keyed.clone(), guards: None, ..*self }
+        Self { core: self.core.clone(), keyed: self.keyed.clone(), guards: (None, None), ..*self }
     }
 }
 
@@ -83,7 +90,7 @@ impl Guard for Via<'_> {
 
     #[inline]
     fn set_up(&mut self, setup: &mut Setup) {
-        if self.guards.is_some() {
+        if self.guards.1.is_some() {
             return;
         }
         let target = match (self.keyed.take(), &self.core) {
@@ -99,21 +106,33 @@ impl Guard for Via<'_> {
             setup.hedge =
                 Duration::from_nanos(fixed.hedge.unwrap_or(learnt.hedge.delay(*deadline)));
         }
-        let mut by_hand = fixed.guards();
-        drop(state);
-
-        for role in [Role::Breaker, Role::Budget, Role::Bulkhead, Role::RateLimit] {
-            if setup.named.has(role) {
-                by_hand.give_way(role);
-            }
-        }
         let mut terms = Terms { named: setup.named, ..Terms::default() };
-        by_hand.describe(&mut terms);
-        let mut learner = Learner::new(target, self.deadline, terms.named);
-        if setup.wants_hedge {
-            learner.hedging = Hedging::Waiting;
+        if fixed.has_guards() {
+            let by_hand = self.guards.0.insert(fixed.guards());
+            for role in [Role::Breaker, Role::Budget, Role::Bulkhead, Role::RateLimit] {
+                if setup.named.has(role) {
+                    by_hand.give_way(role);
+                }
+            }
+            by_hand.describe(&mut terms);
         }
-        self.guards = Some((by_hand, learner));
+        drop(state);
+        let hedging = if setup.wants_hedge { Hedging::Waiting } else { Hedging::NotOurs };
+        self.guards.1 = Some(Learner::new(target, self.deadline, terms.named, hedging));
+    }
+
+    #[inline]
+    fn enter(&mut self, call: &mut Facts<'_>, waker: Option<&Waker>) -> Turn {
+        let turn = self.guards.0.enter(call, waker);
+        turn.then(|| {
+            let turn = self.guards.1.enter(call, waker);
+            // One warning speaks for all keys, of which there may be thousands.
+            if let Turn::Refused(aborted) = turn {
+                let reason = Reason::of(aborted).unwrap_or(Reason::Down);
+                self.core.label().refusing(reason, || call.now());
+            }
+            turn
+        })
     }
 
     /// A limit that the call names wins, whether it was described earlier or will be later.
@@ -130,12 +149,11 @@ impl Guard for Via<'_> {
 
     #[inline]
     fn key(&self) -> Option<Arc<str>> {
-        self.guards.as_ref()?.1.target.key.clone()
+        self.guards.1.as_ref()?.target.key.clone()
     }
 
     pass_on! {
         fn admit(call: &mut Facts<'_>) -> Result<(), Aborted>;
-        fn enter(call: &mut Facts<'_>, waker: Option<&Waker>) -> Turn;
         fn pace(call: &mut Facts<'_>, waker: Option<&Waker>) -> Turn;
         fn record(call: &mut Facts<'_>, health: Health) -> ();
         fn may_retry(call: &mut Facts<'_>, repeat: &Repeat) -> Result<(), Reason>;

@@ -113,8 +113,10 @@ impl Outage {
         let look_again = || Gate::Wait(after(now, (deadline / LOOKS).max(1)));
         if !self.is_down() {
             let silence = self.silent_since.map_or(0, |since| now.saturating_sub(since));
-            let is_suspicious =
-                in_flight >= FAILURES && SUSPICIOUS_SILENCE.contains(&ratio(silence, deadline));
+            // A dependency that has never answered may simply be slow.
+            let is_suspicious = self.answered_at != 0
+                && in_flight >= FAILURES
+                && SUSPICIOUS_SILENCE.contains(&ratio(silence, deadline));
             return if is_suspicious { look_again() } else { Gate::Open };
         }
         if !self.is_lasting(began, deadline) {
