@@ -15,11 +15,12 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::{env, fs};
 
-use contender::{BACKON, VIA, FAILSAFE};
+use contender::{ALL, BACKON, FAILSAFE, LATE, VIA};
 use world::Weather;
 
 const USAGE: &str = "usage: weather [COMMAND]
   standard [FIRST END]  every library in the standard world, over these seeds (100 105)
+  late                  processes that start in the middle of the weather
   drawn [FIRST END]     a world drawn from each of these seeds (100 120)
   draw FOLDER           a picture of each weather, and weather.svg of three";
 
@@ -38,8 +39,9 @@ fn run(arguments: &[&str]) -> Result<(), Box<dyn Error>> {
         _ => Err("seeds are two whole numbers, the lesser first"),
     };
     match *arguments {
-        [] | ["standard"] => tables::standard(100..105, VIA),
-        ["standard", first, end] => tables::standard(seeds(first, end)?, VIA),
+        [] | ["standard"] => tables::standard(100..105, ALL),
+        ["standard", first, end] => tables::standard(seeds(first, end)?, ALL),
+        ["late"] => tables::standard(100..105, &[BACKON, LATE]),
         ["drawn"] => tables::drawn(100..120, VIA),
         ["drawn", first, end] => tables::drawn(seeds(first, end)?, VIA),
         ["draw", folder] => draw(Path::new(folder))?,

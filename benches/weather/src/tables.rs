@@ -30,14 +30,14 @@ fn mean(scores: &[Score], weather: Weather, figure: fn(&Score) -> f64) -> f64 {
     sum / count
 }
 
-/// Every contender in the standard world, as the mean over `seeds`, and then more about `ours`.
-pub fn standard(seeds: Range<u64>, ours: Contender) {
+/// The standard world, as the mean over `seeds`, and then more about the last contender.
+pub fn standard(seeds: Range<u64>, contenders: &[Contender]) {
     let worlds: Vec<_> = seeds.map(World::standard).collect();
-    let runs = PROCESSES.len() * contender::ALL.len() * worlds.len() * Weather::ALL.len();
+    let runs = PROCESSES.len() * contenders.len() * worlds.len() * Weather::ALL.len();
     let mut progress = Progress::of(runs);
     for processes in PROCESSES {
         let score = |who: &Contender| (who.name, scores(*who, &worlds, processes, &mut progress));
-        let results: Vec<_> = contender::ALL.iter().map(score).collect();
+        let results: Vec<_> = contenders.iter().map(score).collect();
         let line = |name: &str, scores: &[Score], figure, digits: usize, last: String| {
             let cells = Weather::ALL.map(|it| format!("{:.digits$}", mean(scores, it, figure)));
             row([name.to_owned()].into_iter().chain(cells).chain([last]));
@@ -56,7 +56,7 @@ pub fn standard(seeds: Range<u64>, ours: Contender) {
                 format!("{:.1}", lost(scores)),
             );
         }
-        for (_, scores) in results.iter().filter(|(name, _)| *name == ours.name) {
+        if let Some((_, scores)) = results.last() {
             line("… requests a call", scores, Score::requests_a_call, 2, String::new());
             line("… median served call", scores, Score::median_served_time, 2, String::new());
             line("… mean failed call", scores, Score::mean_failure_time, 2, String::new());
