@@ -245,6 +245,8 @@ fn check(holds: bool, finding: &str) -> bool {
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     let seconds = env::args().nth(1).map_or(Some(180), |text| text.parse().ok());
     let seconds = seconds.filter(|&seconds| seconds >= 10).ok_or("usage: soak [SECONDS >= 10]")?;
+    // The timer's one thread starts at the first async wait, and stays.
+    futures_executor::block_on(POLICY.run_async(|| async { None::<()> }));
     let threads_before = threads()?;
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_time().build()?;

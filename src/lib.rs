@@ -20,6 +20,8 @@ mod attributes {}
 mod docs {
     #[doc = include_str!("../docs/guide.md")]
     mod guide {}
+    #[doc = include_str!("../docs/dependency.md")]
+    mod dependency {}
     #[doc = include_str!("../docs/guards.md")]
     mod guards {}
     #[doc = include_str!("../docs/rate-limit.md")]

@@ -11,6 +11,7 @@
 //! | `Breaker` | `failures`, or `failure_rate` and `window` and optionally `min_calls`; `open_for`; optionally `slow_call` |
 //! | `Budget` | `ratio` and `reserve` |
 //! | `Bulkhead` | `slots`; optionally `queue` and `max_wait` |
+//! | [`DependencySettings`](crate::DependencySettings) | Any of `deadline`, `timeout`, `hedge`, `max_keys` and `rate_limit`, and the tables `policy`, `breaker`, `budget` and `bulkhead` |
 //!
 //! An unknown or repeated key, a bad value, or keys that contradict each other are an error that
 //! names the key. Saving leaves defaults out, and a guard saves its settings, never its state.
