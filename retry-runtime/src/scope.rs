@@ -95,7 +95,7 @@ impl Span {
         Self(
             claims
                 + match (is_async, self.is_hidden(is_async)) {
-                    (_, true) => self.end() << Self::HALF | self.end(),
+                    (_, true) => (self.end() << Self::HALF) | self.end(),
                     (true, false) => self.0,
                     (false, false) => self.0 | Self::BLOCKING,
                 },

@@ -31,7 +31,7 @@ impl Roles {
 
     #[inline]
     pub(crate) fn has(self, role: Role) -> bool {
-        self.0 & 1 << role as u8 != 0
+        self.0 & (1 << role as u8) != 0
     }
 }
 
