@@ -248,6 +248,22 @@ fn a_failure_still_counts_when_the_inner_call_of_its_retry_is_refused() {
 }
 
 #[test]
+fn an_inner_hedge_that_waits_for_its_turn_does_not_make_answers_look_quick() {
+    each(Way::HEDGED, async |inner| {
+        let breaker = breaker_of(1);
+        let below = Options::THRICE.hedge(ms(5)).rate_limit(leak(RateLimit::new(1, ms(19))));
+        let get = || {
+            Way::Async.call(Options::ONCE.breaker(breaker), move |_| {
+                inner.call(below, |a| a.takes(ms(20)))
+            })
+        };
+        assert_eq!(get().await, Ok(()));
+        pass(HOUR).await;
+        assert_eq!((within(ms(4), get()).await, breaker.state()), (None, Closed));
+    });
+}
+
+#[test]
 fn each_level_takes_a_turn_of_a_shared_rate_limit_and_a_throttle_holds_both() {
     each_pair(Way::ON_ONE_CLOCK, async |outer, inner| {
         let options = Options::ONCE.rate_limit(leak(RateLimit::new(1, ms(100))));

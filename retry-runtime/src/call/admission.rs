@@ -139,7 +139,7 @@ impl<G: Guard> Guarded<'_, G> {
     fn ask_and_queue(&mut self, waker: &Waker) -> ControlFlow<Option<Aborted>, Time> {
         if self.facts.queued_since == UNREAD {
             self.facts.queued_since = self.facts.now();
-            self.facts.enclosing().queued_until(NEVER);
+            self.tell_of_queue(NEVER);
         }
         loop {
             self.facts.healthy_time = blame::healthy_time(&self.guards);

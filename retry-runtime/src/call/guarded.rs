@@ -148,9 +148,17 @@ impl<'p, G: Guard> Guarded<'p, G> {
             UNREAD => 0,
             since => {
                 let now = self.facts.now();
-                self.facts.enclosing().queued_until(now);
+                self.tell_of_queue(now);
                 now.saturating_sub(since)
             }
+        }
+    }
+
+    /// While a hedge waits beside a running attempt, the enclosing attempt's time is still the
+    /// dependency's.
+    pub(super) fn tell_of_queue(&self, until: Time) {
+        if self.facts.in_flight <= self.granted.max(1) {
+            self.facts.enclosing().queued_until(until);
         }
     }
 }

@@ -110,9 +110,11 @@ fn can_reconnect(levels: &[Level], level: usize) -> bool {
     let mut attempts = levels.iter().skip(level).map(|level| level.options.policy.attempts());
     let retries = attempts.next().is_some_and(|own| own != Some(1));
     let has_time = attempts.product::<Option<u32>>().is_some_and(|inner| inner <= 4);
-    // A level in between can turn each failed probe into `Open`, which is not retried.
+    // A level in between can turn each failed probe into a refusal, which is not retried.
     let breaker_at = levels.iter().position(|level| level.options.breaker.is_some());
     let hears_of_failures = breaker_at.is_none_or(|at| at <= level.max(1));
+    let via_at = levels.iter().rposition(|level| level.options.via.is_some());
+    let hears_of_failures = hears_of_failures && via_at.is_none_or(|at| at <= level + 1);
     // A budget and a dependency each grant a retry in their own time.
     let has_one_payer = levels.iter().all(|level| level.options.budget.is_none())
         || levels.iter().all(|level| level.options.via.is_none());
