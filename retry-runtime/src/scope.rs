@@ -291,7 +291,11 @@ impl View {
 
     /// Sets [`Notes::queued_until`].
     pub(crate) fn queued_until(self, time: Time) {
-        self.note(|notes| Notes::new(time, notes.is_excused()));
+        self.note(|notes| {
+            // Another nested call may be in a wait that ends later.
+            let other = if notes.is_queued() { 0 } else { notes.queued_until() };
+            Notes::new(time.max(other), notes.is_excused())
+        });
     }
 
     pub(crate) fn is_excused(self) -> bool {
