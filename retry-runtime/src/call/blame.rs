@@ -45,7 +45,7 @@ pub(super) fn failure(
 fn passes_on_a_refusal(call: &mut Facts<'_>, cause: Cause) -> bool {
     let refused_at = call.attempt.notes.queued_until();
     match cause {
-        Cause::Connect | Cause::ConnectionLost | Cause::ServerError => false,
+        Cause::Connect | Cause::ConnectionLost | Cause::ServerError | Cause::Timeout => false,
         Cause::BreakerOpen | Cause::BulkheadFull | Cause::RateLimited => true,
         _ => call.attempt_end().saturating_sub(refused_at) <= PASSED_ON_WITHIN,
     }
