@@ -235,3 +235,23 @@ fn damaged_details_never_panic_or_make_a_call_safe_to_repeat() {
     }
     assert!((500..4_500).contains(&hints), "only one side was tried: {hints} hints");
 }
+
+#[test]
+fn an_error_for_a_status_keeps_the_hint_even_in_a_box() {
+    let check = |status| {
+        let response = Response::builder().status(status).header("retry-after", "2").body("");
+        classify::error_for_status(reqwest::Response::from(response.unwrap())).map(drop)
+    };
+    let wait = Duration::from_secs(2);
+    for (status, verdicts) in [
+        (404, crate::ANSWER),
+        (429, throttled_may_have_run(Some(wait))),
+        (503, may_have_run_after(wait)),
+    ] {
+        let error = check(status).unwrap_err();
+        assert_eq!(error.status().as_u16(), status);
+        assert_eq!(both!(error(&error)), verdicts);
+        assert_eq!(both!(error(&anyhow::Error::from(error).context("fetching"))), verdicts);
+    }
+    assert_eq!([check(200), check(304)], [Ok(()); 2]);
+}

@@ -51,6 +51,8 @@ pub(crate) mod reqwest;
 pub(crate) mod search;
 #[cfg(feature = "sqlx")]
 mod sqlx;
+#[cfg(feature = "reqwest")]
+mod status_error;
 #[cfg(feature = "tonic")]
 pub(crate) mod tonic;
 
@@ -71,3 +73,5 @@ pub use self::plain::{error as tonic_error, tonic_response};
 pub use self::plain::{http_error, http_response, http_status};
 #[cfg(feature = "reqwest")]
 pub use self::reqwest::ReqwestResponse;
+#[cfg(feature = "reqwest")]
+pub use self::status_error::{StatusError, error_for_status};

@@ -19,6 +19,8 @@ const LIBRARIES: &[fn(&DynError) -> Option<Class>] = &[
     super::hyper::recognise,
     #[cfg(feature = "reqwest")]
     super::reqwest::recognise,
+    #[cfg(feature = "reqwest")]
+    super::status_error::recognise,
     #[cfg(feature = "reqwest-middleware")]
     super::middleware::recognise,
     #[cfg(feature = "sqlx")]
