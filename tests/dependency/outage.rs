@@ -165,3 +165,20 @@ fn a_pool_of_threads_keeps_working_while_the_dependency_hangs() {
     thread::scope(|pool| (0..4).for_each(|_| drop(pool.spawn(work))));
     assert!(other_jobs.get() >= 200, "{} jobs", other_jobs.get());
 }
+
+#[test]
+fn attempts_that_progress_are_no_outage_and_leave_the_retries_for_others() {
+    #[retry(via = via, idempotent, deadline = "1h", attempt = a)]
+    fn download(via: &Dependency) -> Reply {
+        assert_eq!(via.status().unkeyed.down_for, None);
+        if a.number() < 100 {
+            a.progressed();
+        }
+        if a.number() < 103 { Err(Error::Lost) } else { Ok(()) }
+    }
+
+    let _clock = VirtualClock::start();
+    let via = dependency();
+    assert_eq!(download(via), Ok(()));
+    assert_eq!(via.status().counts.failed, 102);
+}

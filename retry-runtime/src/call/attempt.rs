@@ -78,8 +78,8 @@ impl Attempt {
     /// Says that this attempt has moved the work forward, as a download does that gets more bytes.
     ///
     /// If the attempt then fails, the count of attempts and the waits start afresh, as if it were
-    /// the first, and its retry costs no budget. The verdict and the deadline still hold, and
-    /// [`number`](Self::number) keeps rising.
+    /// the first, and its retry costs no budget. A `Dependency` takes it as a sign that the other
+    /// side is up. The verdict and the deadline still hold, and [`number`](Self::number) keeps rising.
     ///
     /// ```
     /// use retry_runtime::retry;

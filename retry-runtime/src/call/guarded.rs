@@ -275,7 +275,8 @@ impl<G: Guard> Supervisor for Guarded<'_, G> {
         self.granted
     }
 
-    fn record(&mut self, verdict: Verdict, ending: Ending, cause: Cause) {
+    fn record(&mut self, verdict: Verdict, ending: Ending, cause: Cause, has_progressed: bool) {
+        self.facts.attempt.has_progressed = has_progressed;
         self.failure = Some(cause);
         if self.facts.attempt.notes.is_queued() {
             self.facts.enclosing().queued_until(self.facts.now());

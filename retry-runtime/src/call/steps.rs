@@ -140,7 +140,7 @@ impl<S: Supervisor, G: Random> Call<S, G> {
             return Err(reason);
         }
         let verdict = engine.hear(verdict);
-        supervisor.record(verdict, engine.ending, engine.cause);
+        supervisor.record(verdict, engine.ending, engine.cause, engine.has_progressed);
         if engine.ending == Ending::PastDeadline {
             return Err(Reason::Deadline);
         }

@@ -94,7 +94,7 @@ pub trait Supervisor {
 
     /// Tells the guards of a failed attempt.
     #[inline]
-    fn record(&mut self, _: Verdict, _: Ending, _: Cause) {}
+    fn record(&mut self, _: Verdict, _: Ending, _: Cause, _has_progressed: bool) {}
 
     /// Whether that attempt failed only because a nested call was refused or throttled.
     #[cfg(feature = "std")]

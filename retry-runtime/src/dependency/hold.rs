@@ -178,12 +178,19 @@ impl Guard for Learner<'_> {
         let (now, started, is_probe) =
             (call.attempt_end(), call.attempt.start, self.claim.has == PROBING);
         let (allowed, is_answered) = (self.allowed(call), health == Health::Healthy);
+        // Work that moved forward was served, so its failure is no sign of an outage.
+        let shows = if health == Health::Failed && call.attempt.has_progressed {
+            Health::Healthy
+        } else {
+            health
+        };
         let ended = Ended {
             health,
+            shows,
             sample: Sample { started, crowd: self.crowd, allowed, is_answered },
             is_retry: call.attempt.number > 1 && self.hedging != Hedging::OutlastedDelay,
             is_probe,
-            is_news: self.is_news(call, health, is_probe),
+            is_news: self.is_news(call, shows, is_probe),
         };
         self.target.lock().learnt.hear(now, self.caller.deadline, ended);
     }

@@ -67,6 +67,8 @@ pub(super) enum Trouble {
 #[derive(Clone, Copy)]
 pub(super) struct Ended {
     pub health: Health,
+    /// What it shows about an outage, and about whether retries pay.
+    pub shows: Health,
     pub sample: Sample,
     pub is_retry: bool,
     /// Whether it began as a probe.
@@ -146,7 +148,7 @@ impl Learnt {
 
     #[inline]
     pub fn hear(&mut self, now: Time, deadline: Nanos, ended: Ended) {
-        let Ended { health, sample, is_retry, is_probe, is_news } = ended;
+        let Ended { health, shows, sample, is_retry, is_probe, is_news } = ended;
         let in_flight = self.in_flight;
         self.in_flight = in_flight.saturating_sub(1);
         let hung = now.saturating_sub(sample.started) > sample.allowed / 4;
@@ -172,11 +174,11 @@ impl Learnt {
         // Probes are spaced by the outage, and retries after a hint by the hint.
         if is_retry
             && !is_probe
-            && matches!(health, Health::Failed | Health::Unknown | Health::Throttled(0))
+            && matches!(shows, Health::Failed | Health::Unknown | Health::Throttled(0))
         {
             self.payoff.retry_failed(health == Health::Throttled(0));
         }
-        match health {
+        match shows {
             Health::Failed if is_news => self.outage.failed(now, sample.started, hung, in_flight),
             Health::Healthy | Health::Throttled(_) if is_news => {
                 // A shorter one may be only a run of bad luck, for which the retries must answer.

@@ -64,6 +64,8 @@ pub(crate) const UNREAD: Time = 0;
 pub struct Flight {
     pub(crate) number: u32,
     pub(crate) is_running: bool,
+    /// Whether it moved the work forward before it failed.
+    pub(crate) has_progressed: bool,
     /// When it started, or [`UNREAD`] if nothing has needed to know.
     pub(crate) start: Time,
     /// When it ended, or [`UNREAD`] if that is now or yet to come.
@@ -77,6 +79,7 @@ impl Flight {
     pub(crate) const NONE: Self = Self {
         number: 0,
         is_running: false,
+        has_progressed: false,
         start: UNREAD,
         end: UNREAD,
         queued_for: 0,
