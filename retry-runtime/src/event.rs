@@ -183,7 +183,11 @@ impl<T: fmt::Display, E: fmt::Display> fmt::Display for WithError<'_, T, E> {
 
         impl fmt::Write for Escaped<'_, '_> {
             fn write_str(&mut self, text: &str) -> fmt::Result {
-                write!(self.0, "{}", text.escape_debug())
+                // Only a double quote could end the text early.
+                text.chars().try_for_each(|character| match character {
+                    '\'' => self.0.write_char(character),
+                    _ => write!(self.0, "{}", character.escape_debug()),
+                })
             }
         }
 

@@ -3,9 +3,9 @@
 use std::pin::pin;
 use std::task::{Context, Waker};
 
-use retry_runtime::{Aborted, Breaker, Budget, Bulkhead};
+use retry_runtime::{Aborted, Breaker, Budget, Bulkhead, RateLimit};
 
-use crate::capture::{POLICY, Report, capture, ms};
+use crate::capture::{POLICY, Report, capture, capture_async, ms};
 
 const FAILED: Result<(), Aborted> = Err(Aborted::Timeout { started: true });
 
@@ -137,4 +137,73 @@ fn gauges_allocate_nothing_without_a_recorder_and_reach_one_that_comes_late() {
             r#"retry_bulkhead_available{name="unnamed"} 3"#
         ]
     );
+}
+
+#[test]
+fn an_open_breaker_warns_once_however_many_calls_it_refuses() {
+    let breaker = Breaker::consecutive(1, ms(1000)).named("stock");
+    let call = |result| POLICY.builder().name("n").breaker(&breaker).run(|| result);
+    let report = capture(|clock| {
+        assert_eq!(call(FAILED), FAILED);
+        (0..100).for_each(|_| assert!(call(Ok(())).is_err()));
+        clock.advance(ms(1000));
+        assert_eq!(call(Ok(())), Ok(()));
+    });
+    let warnings = report.lines_with("WARN");
+    assert_eq!(warnings.len(), 2);
+    assert!(warnings[0].ends_with("from=closed to=open"));
+    assert!(warnings[1].contains(r#"reason="exhausted""#));
+    assert_eq!(report.lines_with("INFO retry_runtime: breaker").len(), 1);
+    assert_eq!(report.lines_with("DEBUG retry_runtime: giving up").len(), 100);
+    let refused = r#"retry_calls_total{name="n",outcome="breaker_open"} 100"#;
+    assert!(report.samples_of("retry_calls").contains(&refused));
+}
+
+#[test]
+fn a_guard_that_refuses_warns_every_ten_seconds() {
+    let limit = RateLimit::new(1, ms(60_000)).with_max_wait(ms(1)).named("quota");
+    let bulkhead = Bulkhead::new(1).named("pool");
+    let (_slot, builder) = (bulkhead.try_acquire(), POLICY.builder().name("n"));
+    let report = capture(|clock| {
+        for second in 0..15 {
+            let paced = builder.rate_limit(&limit).run(|| Ok::<_, Aborted>(()));
+            assert_eq!(paced.is_ok(), second == 0);
+            assert!(builder.bulkhead(&bulkhead).run(|| Ok::<_, Aborted>(())).is_err());
+            clock.advance(ms(1000));
+        }
+    });
+    let warnings = [
+        r#"WARN refusing calls name="pool" reason="bulkhead_full""#,
+        r#"WARN refusing calls name="quota" reason="rate_limit""#,
+    ];
+    assert_eq!(report.lines_with("WARN"), warnings.repeat(2));
+    for sample in [
+        r#"retry_aborts_total{name="n",kind="rate_limit"} 14"#,
+        r#"retry_calls_total{name="n",outcome="rate_limit"} 14"#,
+        r#"retry_give_ups_total{name="n",reason="rate_limit",cause="rate_limited"} 14"#,
+    ] {
+        assert_eq!(report.samples_of(sample), [sample]);
+    }
+}
+
+#[test]
+fn the_rate_limits_gauge_follows_its_queue() {
+    let queued_after = |millis| {
+        let limit = &*Box::leak(Box::new(RateLimit::new(1, ms(1000)).named("quota")));
+        let mut queued = None;
+        let report = capture_async(async {
+            for _ in 0..4 {
+                tokio::spawn(
+                    POLICY.builder().rate_limit(limit).run_async(|| async { Ok::<_, Aborted>(()) }),
+                );
+            }
+            tokio::time::sleep(ms(millis)).await;
+            queued = Some(limit.queued());
+        });
+        (report.samples_of("retry_rate_limit").concat(), queued.unwrap())
+    };
+    for (millis, queued) in [(500, 3), (1500, 2), (3500, 0)] {
+        let gauge = format!(r#"retry_rate_limit_queued{{name="quota"}} {queued}"#);
+        assert_eq!(queued_after(millis), (gauge, queued));
+    }
 }

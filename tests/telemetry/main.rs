@@ -2,5 +2,9 @@
 
 mod calls;
 mod capture;
+mod causes;
+mod cost;
+mod dependency;
 mod guards;
 mod names;
+mod tiers;

@@ -25,8 +25,6 @@ pub struct Guarded<'p, G: Guard> {
     pub(super) granted: u32,
     /// When the call began, or [`UNREAD`].
     began: Time,
-    /// What failed last, to be reported if the call is dropped.
-    failure: Option<Cause>,
 }
 
 impl<G: Guard> Claims for G {
@@ -45,13 +43,7 @@ impl<'p, G: Guard> Guarded<'p, G> {
         // Were they to be dropped if the clock panicked, they could not be built in place.
         let guards = ManuallyDrop::new(guards);
         let facts = Facts::new(plan, &terms);
-        Self {
-            guards: ManuallyDrop::into_inner(guards),
-            facts,
-            granted: 0,
-            began: UNREAD,
-            failure: None,
-        }
+        Self { guards: ManuallyDrop::into_inner(guards), facts, granted: 0, began: UNREAD }
     }
 
     /// Which of its limits the attempt ran into.
@@ -107,7 +99,7 @@ impl<'p, G: Guard> Guarded<'p, G> {
         }
         self.leave_queue();
         self.release(Some(Reason::Dropped));
-        if let Some(cause) = self.failure.filter(|_| telemetry::IS_ON) {
+        if let Some(cause) = self.facts.failure.filter(|_| telemetry::IS_ON) {
             let (name, attempt) = (self.facts.plan.name, self.facts.attempt.number);
             let about = self.about();
             telemetry::giving_up(&Event {
@@ -277,7 +269,7 @@ impl<G: Guard> Supervisor for Guarded<'_, G> {
 
     fn record(&mut self, verdict: Verdict, ending: Ending, cause: Cause, has_progressed: bool) {
         self.facts.attempt.has_progressed = has_progressed;
-        self.failure = Some(cause);
+        self.facts.failure = Some(cause);
         if self.facts.attempt.notes.is_queued() {
             self.facts.enclosing().queued_until(self.facts.now());
         }

@@ -94,6 +94,12 @@ impl<S: Supervisor, G: Random> Call<S, G> {
         result.error().filter(|_| is_for_when).inspect(|_| _ = noted_cause())
     }
 
+    /// The value, for `when_ok` to judge.
+    #[inline]
+    pub fn value_to_judge<'r, R: Outcome>(&self, result: &'r R) -> Option<&'r R::Value> {
+        result.value().inspect(|_| _ = noted_cause())
+    }
+
     /// Takes the verdict of `when`.
     #[inline]
     pub fn of_error(&mut self, verdict: Verdict) -> Option<Verdict> {

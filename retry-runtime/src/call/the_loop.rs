@@ -41,7 +41,7 @@ macro_rules! __retry_loop {
                             }
                             $crate::__private::None => verdict,
                         };)?
-                        $(let verdict = match $crate::Outcome::value(&result) {
+                        $(let verdict = match $call.value_to_judge(&result) {
                             $crate::__private::Some($value) => {
                                 let verdict = $when_ok;
                                 $call.of_value(verdict)

@@ -21,7 +21,7 @@ pub trait NamesVia {}
 impl NamesVia for Yes {}
 
 impl Dependency {
-    /// Starts a [`Retry`] that goes through this dependency.
+    /// Starts a [`Retry`] that goes through this dependency, and has its name.
     ///
     /// ```
     /// use retry_runtime::Dependency;
@@ -35,7 +35,7 @@ impl Dependency {
     /// ```
     #[inline]
     pub fn builder(&self) -> Retry<((), Option<Via<'_>>), UnderVia<(), Defaults>> {
-        Policy::DEFAULT.builder().via(self)
+        Policy::DEFAULT.builder().name(self.name()).via(self)
     }
 }
 

@@ -9,9 +9,10 @@ use std::vec::Vec;
 
 use super::fixed::Fixed;
 use super::keys::Keys;
+use super::report::{Board, Report};
 use super::settings::{DependencySettings, checked_deadline};
 use super::status::{Counts, DependencyStatus};
-use super::target::Target;
+use super::target::{Target, shorten};
 use crate::guard::shared::Core;
 use crate::invalid::InvalidSetting;
 use crate::nanos::{Nanos, Time};
@@ -42,8 +43,8 @@ impl Identity {
         Fixed::new(self.name, self.deadline, settings, old)
     }
 
-    fn target(self, key: Option<&str>, settings: &DependencySettings) -> Arc<Target> {
-        Arc::new(Target::new(key, self.fix(settings, None)))
+    fn target(self, report: Report, settings: &DependencySettings) -> Arc<Target> {
+        Arc::new(Target::new(report, self.fix(settings, None)))
     }
 }
 
@@ -56,7 +57,7 @@ pub struct DependencyCore {
     table: RwLock<Table>,
     /// Held while new settings are passed on, so that every key ends up with the same ones.
     reconfiguring: Mutex<()>,
-    label: Label,
+    board: Arc<Board>,
 }
 
 struct Table {
@@ -71,16 +72,16 @@ impl Core for DependencyCore {
     type Standing = ();
 
     fn new(&identity: &Identity) -> Self {
-        let (settings, label) = (DependencySettings::new(), Label::default());
-        label.rename(Some(identity.name));
+        let (settings, board) = (DependencySettings::new(), Arc::<Board>::default());
+        board.label.rename(Some(identity.name));
         Self {
             identity,
-            unkeyed: identity.target(None, &settings),
-            overflow: identity.target(None, &settings),
+            unkeyed: identity.target(Report::unkeyed(&board), &settings),
+            overflow: identity.target(Report::keyed(&board, None), &settings),
             hasher: RandomState::new(),
             table: RwLock::new(Table { settings, keys: Keys::new(), gone: Counts::default() }),
             reconfiguring: Mutex::new(()),
-            label,
+            board,
         }
     }
 
@@ -88,7 +89,7 @@ impl Core for DependencyCore {
     fn reconfigure(&self, _: &Identity) {}
 
     fn label(&self) -> &Label {
-        &self.label
+        &self.board.label
     }
 }
 
@@ -120,7 +121,8 @@ impl DependencyCore {
                 return Arc::clone(&self.overflow);
             }
         }
-        let target = self.identity.target(Some(key), &table.settings);
+        let report = Report::keyed(&self.board, shorten(key));
+        let target = self.identity.target(report, &table.settings);
         table.keys.insert(hash, Arc::clone(&target));
         target
     }
@@ -141,6 +143,7 @@ impl DependencyCore {
         for target in keyed.iter().chain([&self.unkeyed, &self.overflow]) {
             let old = target.lock().fixed.clone();
             let new = self.identity.fix(&settings, Some(old));
+            target.report.mark(new.labels());
             target.lock().fixed = new;
         }
     }

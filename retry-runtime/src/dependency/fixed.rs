@@ -11,6 +11,7 @@ use crate::guard::bulkhead::core::BulkheadCore;
 use crate::guard::rate_limit::core::RateLimitCore;
 use crate::guard::shared::{Core, Hold};
 use crate::nanos::{Nanos, Time};
+use crate::telemetry::Label;
 use crate::{BreakerState, Policy};
 
 #[derive(Clone)]
@@ -72,6 +73,16 @@ impl Fixed {
             (hold(breaker.as_ref()), hold(budget.as_ref())),
             (hold(bulkhead.as_ref()), hold(rate_limit.as_ref())),
         )
+    }
+
+    pub fn labels(&self) -> impl Iterator<Item = &Label> {
+        let labels = [
+            self.breaker.as_deref().map(Core::label),
+            self.budget.as_deref().map(Core::label),
+            self.bulkhead.as_deref().map(Core::label),
+            self.rate_limit.as_deref().map(Core::label),
+        ];
+        labels.into_iter().flatten()
     }
 
     pub fn is_breaker_closed(&self) -> bool {

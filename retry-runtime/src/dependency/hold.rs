@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use super::learn::concurrency::Sample;
 use super::learnt::{Answer, Caller, Ended, Loan, Trouble};
+use super::report::News;
 use super::target::Target;
 use crate::guard::facts::{Facts, Roles, UNREAD};
 use crate::guard::healthy_time::HealthyTime;
@@ -160,6 +161,7 @@ impl Guard for Learner<'_> {
             Answer::At(time) => Turn::At(time),
             Answer::Refused(trouble, left) => {
                 self.due -= 1;
+                self.target.tell(now, self.caller.deadline, News::Refused(trouble));
                 let retry_after = Duration::from_nanos(left);
                 Turn::Refused(match trouble {
                     Trouble::Down => Aborted::Down { retry_after, started },
@@ -193,6 +195,7 @@ impl Guard for Learner<'_> {
             is_news: self.is_news(call, shows, is_probe),
         };
         self.target.lock().learnt.hear(now, self.caller.deadline, ended);
+        self.target.tell(now, self.caller.deadline, News::Ended(health, call.failure));
     }
 
     fn may_retry(&mut self, call: &mut Facts<'_>, repeat: &Repeat) -> Result<(), Reason> {
@@ -218,9 +221,15 @@ impl Guard for Learner<'_> {
         let grace = core::mem::replace(&mut self.grace, Grace::None);
         let is_shared = grace == Grace::Inherited || self.claim.used & GRANTED != 0;
         let is_free = repeat.is_free || call.is_probe || is_hinted || is_shared;
-        let learnt = &self.target.lock().learnt;
-        learnt.may_retry(now, latest, &mut self.caller, is_free)?;
-        if !is_free && (self.caller.has_grace || !learnt.payoff.is_paying()) {
+        let state = self.target.lock();
+        let answer = state.learnt.may_retry(now, latest, &mut self.caller, is_free);
+        let is_paying = state.learnt.payoff.is_paying();
+        drop(state);
+        if answer == Err(Reason::Down) {
+            self.target.tell(now, self.caller.deadline, News::Refused(Trouble::Down));
+        }
+        answer?;
+        if !is_free && (self.caller.has_grace || !is_paying) {
             self.grace = Grace::Taken;
             call.enclosing().find(&self.claim, |outer| {
                 outer.used |= GRANTED;

@@ -11,6 +11,7 @@ mod hold;
 mod keys;
 mod learn;
 mod learnt;
+mod report;
 mod settings;
 mod status;
 mod target;

@@ -6,16 +6,22 @@ use std::sync::Arc;
 
 use super::fixed::Fixed;
 use super::learnt::Learnt;
+use super::report::{News, Report};
 use super::status::KeyStatus;
 use crate::guard::healthy_time::HealthyTime;
 use crate::guard::sync::{Mutex, MutexGuard, lock};
-use crate::nanos::Time;
+use crate::nanos::{Nanos, Time};
 
 /// How much of a key is kept to be shown, in bytes.
 const SHOWN: usize = 128;
 
+/// As much of a key as is shown.
+pub(super) fn shorten(key: &str) -> Option<Arc<str>> {
+    (0..=SHOWN).rev().find_map(|end| key.get(..end)).map(Arc::from)
+}
+
 pub struct Target {
-    pub(crate) key: Option<Arc<str>>,
+    pub(super) report: Report,
     state: Mutex<State>,
     pub(super) healthy_time: HealthyTime,
 }
@@ -26,10 +32,10 @@ pub(super) struct State {
 }
 
 impl Target {
-    pub(super) fn new(key: Option<&str>, fixed: Fixed) -> Self {
-        let shorten = |key: &str| (0..=SHOWN).rev().find_map(|end| key.get(..end)).map(Arc::from);
+    pub(super) fn new(report: Report, fixed: Fixed) -> Self {
+        report.mark(fixed.labels());
         let state = Mutex::new(State { learnt: Learnt::default(), fixed });
-        Self { key: key.and_then(shorten), state, healthy_time: HealthyTime::default() }
+        Self { report, state, healthy_time: HealthyTime::default() }
     }
 
     #[inline]
@@ -45,13 +51,27 @@ impl Target {
             && fixed.is_as_new(now)
     }
 
+    /// Passes news on to logs and metrics. The state must not be locked.
+    #[inline]
+    pub(super) fn tell(&self, now: Time, deadline: Nanos, news: News) {
+        self.report.hear(now, deadline, news, || self.status_without_key(now));
+    }
+
     pub(super) fn status(&self, now: Time) -> KeyStatus {
+        KeyStatus {
+            key: self.report.key.as_deref().map(String::from),
+            ..self.status_without_key(now)
+        }
+    }
+
+    /// It allocates nothing.
+    fn status_without_key(&self, now: Time) -> KeyStatus {
         let State { learnt, fixed } = &*self.lock();
         let (deadline, time) = (fixed.deadline, Duration::from_nanos);
         let Learnt { outage, pace, concurrency, .. } = learnt;
         let rate = pace.rate().filter(|_| pace.is_braking(now, deadline));
         KeyStatus {
-            key: self.key.as_deref().map(String::from),
+            key: None,
             is_in_trouble: learnt.is_in_trouble(now, deadline) || !fixed.is_breaker_closed(),
             down_for: outage.age(now).filter(|_| outage.has_failures(now, deadline)).map(time),
             banned_for: pace.banned_until(now).map(|until| time(until - now)),

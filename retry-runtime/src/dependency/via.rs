@@ -149,7 +149,7 @@ impl Guard for Via<'_> {
 
     #[inline]
     fn key(&self) -> Option<Arc<str>> {
-        self.guards.1.as_ref()?.target.key.clone()
+        self.guards.1.as_ref()?.target.report.key.clone()
     }
 
     pass_on! {

@@ -1,11 +1,11 @@
 //! What a guard knows about the call that is asking.
 
-use crate::Policy;
 use crate::nanos::{NEVER, Nanos, Time, after};
 use crate::plan::Plan;
 use crate::scope::{self, Notes, View};
 use crate::time::clock;
 use crate::time::deadline::Deadline;
+use crate::{Cause, Policy};
 
 /// An option that a guard stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,6 +108,8 @@ pub struct Facts<'p> {
     /// Whether any attempt has started.
     pub(crate) has_started: bool,
     pub(crate) is_detached: bool,
+    /// What failed last.
+    pub(crate) failure: Option<Cause>,
 }
 
 impl<'p> Facts<'p> {
@@ -127,6 +129,7 @@ impl<'p> Facts<'p> {
             is_probe: false,
             has_started: false,
             is_detached: terms.is_detached,
+            failure: None,
         }
     }
 

@@ -8,12 +8,14 @@
 )]
 
 #[cfg(feature = "metrics")]
-mod counters;
+mod handles;
 #[cfg(feature = "std")]
 pub(crate) mod label;
 
+#[cfg(any(feature = "metrics", feature = "tracing"))]
+use crate::Reason;
 use crate::plan::Plan;
-use crate::{Aborted, GiveUpEvent, Reason, RetryEvent};
+use crate::{Aborted, GiveUpEvent, RetryEvent};
 
 /// Whether anything is reported, and so whether an event is worth building.
 pub(crate) const IS_ON: bool = cfg!(any(feature = "metrics", feature = "tracing"));
@@ -61,14 +63,11 @@ pub(crate) fn hedging(plan: &Plan<'_>, attempt: u32) {
 
 pub(crate) fn giving_up(event: &GiveUpEvent<'_, ()>) {
     let reason = event.reason().as_str();
-    // An answer is no warning. Nor is a refusal, since the guard has said that it is refusing.
-    let is_refused =
-        event.attempt() == 0 && !matches!(event.reason(), Reason::Deadline | Reason::NoThread);
     #[cfg(feature = "tracing")]
-    if is_refused || event.reason() == Reason::Final {
-        log!(debug, event, "giving up", reason);
-    } else {
+    if is_a_warning(event) {
         log!(warn, event, "giving up", reason);
+    } else {
+        log!(debug, event, "giving up", reason);
     }
     #[cfg(feature = "metrics")]
     metrics::counter!(
@@ -76,6 +75,17 @@ pub(crate) fn giving_up(event: &GiveUpEvent<'_, ()>) {
         "name" => event.name(), "reason" => reason, "cause" => event.cause().as_str()
     )
     .increment(1);
+}
+
+/// An answer is no warning. Nor is a refusal that its guard has warned of, once for all calls.
+#[cfg(feature = "tracing")]
+fn is_a_warning(event: &GiveUpEvent<'_, ()>) -> bool {
+    match event.reason() {
+        Reason::Final | Reason::Down | Reason::Overloaded | Reason::Throttled => false,
+        // These guards do not know what failed, so a call that does must say so.
+        Reason::BreakerOpen | Reason::BulkheadFull | Reason::RateLimit => event.attempt() > 0,
+        _ => true,
+    }
 }
 
 #[inline]
@@ -87,7 +97,7 @@ pub(crate) fn aborting(plan: &Plan<'_>, aborted: Aborted) {
             Aborted::Full { .. } => "full",
             _ => Reason::of(aborted).map_or("timeout", Reason::as_str),
         };
-        counters::add("retry_aborts_total", plan.name, ("kind", kind), crate::time::clock::now());
+        handles::count("retry_aborts_total", plan.name, ("kind", kind), crate::time::clock::now());
     }
 }
 
@@ -100,5 +110,5 @@ pub(crate) fn call_ended(
     now: impl FnOnce() -> crate::nanos::Time,
 ) {
     #[cfg(feature = "metrics")]
-    counters::add("retry_calls_total", plan.name, ("outcome", outcome), now());
+    handles::count("retry_calls_total", plan.name, ("outcome", outcome), now());
 }
