@@ -5,14 +5,13 @@ use std::io::{self, ErrorKind};
 use std::time::Duration;
 
 use metrics_exporter_prometheus::{Matcher, PrometheusBuilder};
-use retry_runtime::{Breaker, Budget, retry};
+use retry_runtime::{Dependency, retry};
 
-static BREAKER: Breaker = Breaker::consecutive(3, Duration::from_secs(10)).named("inventory");
-static BUDGET: Budget = Budget::new(0.2, 4).named("inventory");
+static INVENTORY: Dependency = Dependency::new("inventory", Duration::from_millis(200));
 
-#[retry(base = "20ms", breaker = BREAKER, budget = BUDGET, name = "reserve")]
-fn reserve() -> io::Result<()> {
-    Err(ErrorKind::ConnectionRefused.into())
+#[retry(via = INVENTORY, name = "reserve")]
+fn reserve(is_up: bool) -> io::Result<()> {
+    if is_up { Ok(()) } else { Err(ErrorKind::ConnectionRefused.into()) }
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -22,8 +21,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         .set_buckets_for_metric(waits, &[0.01, 0.1, 1.0, 10.0])?
         .install_recorder()?;
 
-    for _ in 0..5 {
-        assert!(reserve().is_err());
+    // Twenty calls succeed, and then the dependency goes down.
+    for number in 0..25 {
+        assert_eq!(reserve(number < 20).is_ok(), number < 20);
     }
     print!("{}", prometheus.render());
     Ok(())
