@@ -67,6 +67,11 @@ fn spells(report: &Report) -> Vec<String> {
     report.lines_with(": dependency").iter().map(cut).collect()
 }
 
+fn one_spell(trouble: &str) -> [String; 2] {
+    ["WARN dependency in trouble", "INFO dependency recovered"]
+        .map(|event| format!(r#"{event} name="api" trouble="{trouble}""#))
+}
+
 fn gauge(report: &Report, name: &str) -> String {
     report.value(&format!("retry_dependency_{name}")).to_string()
 }
@@ -138,13 +143,7 @@ fn throttling_is_a_spell_with_a_pace() {
     assert!(during.value("retry_dependency_pace_per_second") < 50.0);
 
     let report = traffic(40, None, server);
-    assert_eq!(
-        spells(&report),
-        [
-            r#"WARN dependency in trouble name="api" trouble="throttled""#,
-            r#"INFO dependency recovered name="api" trouble="throttled""#,
-        ]
-    );
+    assert_eq!(spells(&report), one_spell("throttled"));
     assert_eq!(["state", "pace_per_second"].map(|name| gauge(&report, name)), ["0", "inf"]);
 }
 
@@ -162,13 +161,7 @@ fn overload_is_a_spell_with_a_limit() {
     assert!(during.value("retry_dependency_in_flight_limit") < 40.0);
 
     let report = run(30);
-    assert_eq!(
-        spells(&report),
-        [
-            r#"WARN dependency in trouble name="api" trouble="overloaded""#,
-            r#"INFO dependency recovered name="api" trouble="overloaded""#,
-        ]
-    );
+    assert_eq!(spells(&report), one_spell("overloaded"));
     assert_eq!(["state", "in_flight_limit"].map(|name| gauge(&report, name)), ["0", "inf"]);
 }
 
