@@ -79,7 +79,11 @@ impl Call<'_> {
                 called
             });
         };
-        let future = self.inlined(key, closure, arguments);
+        let mut future = self.inlined(key, closure, arguments);
+        if key.is(Fact::Watches) {
+            let returned = self.adapt(key, "Returned", &quote_spanned!(at=> #future.await));
+            future = quote_spanned!(at=> async { #returned.must_be_nothing() });
+        }
         Some(match self.mode() {
             _ if key.is(Fact::CalledLast) => quote_spanned!(at=> #future.await),
             Mode::Hedged => quote_spanned!(at=> race.hook_async(&mut call, #future).await),
@@ -113,8 +117,9 @@ impl Call<'_> {
         } else {
             // Clippy does not look into closures. Unless it sees a side effect outside them, as it
             // does in the built-in sleep, it takes the function for pure and asks for `must_use`.
+            // Handing on a function counts as one.
             let private = &self.private;
-            self.values.extend(quote_spanned!(ours()=> #private::touch(&mut ());));
+            self.values.extend(quote_spanned!(ours()=> shape.pass(#private::Some::<()>);));
             sleep
         })
     }

@@ -204,7 +204,7 @@ impl Call<'_> {
         let runtime = self.options.runtime_at(at);
         let cuts_off = Ident::new(if self.mode() == Mode::Blocking { "No" } else { "Yes" }, at);
         let bind = quote_spanned! {at=>
-            let abort = call.abort_by_from::<#runtime::__private::#cuts_off, _>(shape);
+            let abort = shape.pass(call.abort_by_from::<#runtime::__private::#cuts_off, _>(shape));
         };
         (quote_spanned!(ours()=> abort), bind)
     }

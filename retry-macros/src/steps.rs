@@ -35,7 +35,7 @@ impl Call<'_> {
                     race: race,
                     attempt: {
                         let output = race.next(&mut call, |_attempt| { #before #work }).await;
-                        call.result_or(output, #abort)
+                        shape.pass(call.result_or(output, #abort))
                     },
                 };
             }
@@ -47,9 +47,9 @@ impl Call<'_> {
             (Mode::Async, Some(_)) => quote_spanned!(ours()=> call.run_async(#work).await),
         };
         let mut result = if let Some(abort) = abort.filter(|_| self.mode() != Mode::Blocking) {
-            quote_spanned!(ours()=> #before let output = #output; call.result_or(output, #abort))
+            quote_spanned!(ours()=> #before let output = #output; shape.pass(call.result_or(output, #abort)))
         } else {
-            quote_spanned!(ours()=> #before #output)
+            quote_spanned!(ours()=> #before let output = #output; shape.pass(output))
         };
         if self.options.has(Key::Attempt) {
             result = quote_spanned! {ours()=>
@@ -76,7 +76,7 @@ impl Call<'_> {
         let (private, runtime) = (self.private.clone(), self.options.runtime());
         match (self.mode(), self.own_sleep()) {
             (Mode::Hedged, _) => quote_spanned!(ours()=> schedule(&mut race)),
-            (Mode::Async, Some(own)) => quote_spanned!(ours()=> pause(#own).await),
+            (Mode::Async, Some(own)) => quote_spanned!(self.at(Key::Sleep)=> pause(#own).await),
             (Mode::Async, None) => quote_spanned!(ours()=> pause(#private::Alarm::after).await),
             (_, Some(own)) => quote_spanned!(self.at(Key::Sleep)=> sleep(#own)),
             (_, None) => quote_spanned!(ours()=> sleep(#runtime::__blocking_sleep!())),

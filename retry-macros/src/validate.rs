@@ -22,6 +22,9 @@ pub fn check(options: &Options, function: &Function) -> Result<()> {
     if let Some(idempotent) = options.get(Key::Idempotent).filter(|_| options.has(Key::When)) {
         return idempotent.refuse("`idempotent` and `when` both say which errors to retry; keep one, and call `classify::idempotent::error` from `when` if you need both");
     }
+    if let Some(hook) = options.get(Key::OnRetryOk).filter(|_| !options.has(Key::WhenOk)) {
+        return hook.refuse("without `when_ok` no `Ok` is retried, so `on_retry_ok` would never run; add `when_ok`, or write `on_retry`");
+    }
     ownership::check_names(options, function)?;
     ownership::check_shadows(options, function)?;
     if function.is_async() { future(options, function) } else { blocking(options, function) }?;
@@ -124,7 +127,8 @@ fn guard(setting: &Setting) -> Result<()> {
         return Ok(());
     };
     if Scan::of(place).any(|place| place.is(guard) && place.precedes(':')) {
-        let key = if setting.key == Key::Via { "dependency" } else { setting.key.name() };
+        let key = if setting.key == Key::Via { "dependency" } else { setting.key.name() }
+            .replace('_', " ");
         return setting.refuse_value(format!("this would be a new {key} for each call, protecting nothing; keep one in a `static`, a field or an `Arc`, and name it here"));
     }
     Ok(())

@@ -97,6 +97,12 @@ pub struct Shape<R>(PhantomData<fn(R) -> R>);
 impl<R> Shape<R> {
     /// The only value.
     pub const NEW: Self = Self(PhantomData);
+
+    /// Gives the value back. After a wrong return type it has no type either: see [`shape`].
+    #[inline]
+    pub fn pass<T>(self, value: T) -> T {
+        value
+    }
 }
 
 impl<R> Clone for Shape<R> {

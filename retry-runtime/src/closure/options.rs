@@ -67,6 +67,17 @@ impl HasBulkhead for Yes {}
 #[derive(Clone, Copy, Debug)]
 pub struct BuiltIn;
 
+/// A missing `sleep`, as a hedged call needs.
+#[diagnostic::on_unimplemented(
+    message = "a hedged call waits beside running attempts, on the built-in timer",
+    label = "this cannot use the builder's `sleep`",
+    note = "remove `.sleep(..)`"
+)]
+pub trait NoSleep {}
+
+#[diagnostic::do_not_recommend]
+impl NoSleep for BuiltIn {}
+
 /// The user's sleep.
 #[derive(Clone, Copy)]
 pub struct Own<F>(pub(super) F);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::builder::Retry;
 use super::hooks::Hooks;
 use super::options::{
-    BoundsWorkers, BuiltIn, Guards, HasBulkhead, HasTimeout, NoTimeout, Pause, Sleep,
+    BoundsWorkers, Guards, HasBulkhead, HasTimeout, NoSleep, NoTimeout, Pause, Sleep,
 };
 use crate::call::abort::{Aborts, MapAbort, NeedsError, Refuses};
 use crate::call::attempt::Watch;
@@ -221,9 +221,7 @@ impl<G: Guards, H, S, A> Retry<G, H, S, A> {
         // The closure runs inside the attempt, so a call that it makes before it returns is nested.
         async move { run_async!(H, self, |call, attempt: W| async { operation(&attempt).await }) }
     }
-}
 
-impl<G: Guards, H, A> Retry<G, H, BuiltIn, A> {
     /// [`run_async_with`](Self::run_async_with), starting the next attempt after `delay` beside
     /// those still running. The first result that is not retried wins, and drops the rest.
     ///
@@ -250,6 +248,7 @@ impl<G: Guards, H, A> Retry<G, H, BuiltIn, A> {
     ) -> R
     where
         H: Hooks<R>,
+        S: NoSleep,
         A: MapAbort<R, Aborts<G>, NeedsError<G>>,
     {
         self.race(delay.into(), |attempt: &Arc<Attempt>| operation(Arc::clone(attempt))).await

@@ -4,7 +4,7 @@
 use core::time::Duration;
 
 use crate::outcome::Shape;
-use crate::{Aborted, GiveUpEvent, Outcome, RetryEvent, Slept};
+use crate::{Aborted, GiveUpEvent, Outcome, RetryEvent};
 
 macro_rules! signatures {
     ($Fn:ident) => {
@@ -80,9 +80,9 @@ impl<Known> Gate for Known {
     }
 }
 
-/// The one place where an async `sleep` is checked.
+/// The one place that checks that an async `sleep` gives a future.
 #[inline]
-pub fn async_sleep<W: Future<Output: Slept>, F: FnOnce(Duration) -> W>(
+pub fn async_sleep<W: Future, F: FnOnce(Duration) -> W>(
     sleep: F,
 ) -> <W::Output as Gate>::Passed<F> {
     W::Output::pass(sleep)
