@@ -1,8 +1,6 @@
-use std::ops::ControlFlow;
-
 use retry_runtime::retry;
 
-#[retry(sleep = |_| async { ControlFlow::<()>::Break(()) })]
+#[retry(fallback = async |_| 0)]
 async fn load() -> std::io::Result<u8> {
     Ok(7)
 }
