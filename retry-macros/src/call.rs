@@ -27,11 +27,12 @@ pub enum Mode {
 
 impl Call<'_> {
     pub fn mode(&self) -> Mode {
-        match self.function.is_async() {
-            true if self.options.has(Key::Hedge) => Mode::Hedged,
-            true => Mode::Async,
-            false if self.options.has(Key::Isolate) => Mode::Isolated,
-            false => Mode::Blocking,
+        if self.function.is_async() {
+            if self.options.has(Key::Hedge) { Mode::Hedged } else { Mode::Async }
+        } else if self.options.has(Key::Isolate) {
+            Mode::Isolated
+        } else {
+            Mode::Blocking
         }
     }
 

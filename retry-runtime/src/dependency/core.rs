@@ -142,9 +142,9 @@ impl DependencyCore {
         drop(table);
         for target in keyed.iter().chain([&self.unkeyed, &self.overflow]) {
             let old = target.lock().fixed.clone();
-            let new = self.identity.fix(&settings, Some(old));
-            target.report.mark(new.labels());
-            target.lock().fixed = new;
+            let renewed = self.identity.fix(&settings, Some(old));
+            target.report.mark(renewed.labels());
+            target.lock().fixed = renewed;
         }
     }
 
