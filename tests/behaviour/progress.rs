@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock};
 
 use retry_runtime::test_util::VirtualClock;
-use retry_runtime::{Aborted, Attempt, Budget, Bulkhead, Reason, Verdict, retry};
+use retry_runtime::{Aborted, Attempt, Breaker, Budget, Bulkhead, Reason, Verdict, retry};
 
 use crate::rig::{Call, Ended, Guards, Reply, Step};
 use crate::support::{
@@ -124,4 +124,16 @@ fn a_download_that_is_cut_after_each_megabyte_arrives_whole_on_three_attempts_an
         assert_eq!(download.connections.load(SeqCst), 10);
         assert!(*download.bytes.lock().unwrap() == *FILE);
     }
+}
+
+#[test]
+fn an_endless_download_that_keeps_moving_does_not_open_its_breaker() {
+    static BREAKER: Breaker = Breaker::consecutive(3, ms(60_000));
+
+    #[retry(attempts = "unlimited", base = "0s", breaker = BREAKER, attempt = a)]
+    fn fetch(download: &Download) -> Received {
+        download.resume(a)
+    }
+
+    assert_eq!(fetch(&Download::default()), Ok(10));
 }

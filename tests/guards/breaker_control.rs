@@ -146,14 +146,9 @@ fn a_hook_that_panics_on_half_opening_loses_no_probe() {
 
 #[test]
 fn a_hook_that_panics_while_its_call_is_unwinding_does_not_abort_the_process() {
-    on_every_front(|rig, clock| {
-        rig.breaker = crashing_on(Open, Breaker::consecutive(1, OPEN_FOR).with_slow_call(HOUR));
-        assert_crashes(|| {
-            rig.call(|_| {
-                clock.advance(HOUR);
-                crash()
-            })
-        });
+    on_every_front(|rig, _| {
+        rig.breaker = crashing_on(Open, Breaker::consecutive(1, OPEN_FOR));
+        assert_crashes(|| rig.call(|number| if number == 1 { FAILURE } else { crash() }));
         assert_eq!(rig.state(), Open);
     });
 }

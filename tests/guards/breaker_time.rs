@@ -8,8 +8,8 @@ use retry_runtime::test_util::VirtualClock;
 use retry_runtime::{Aborted, Breaker, Bulkhead};
 
 use crate::rig::{
-    FAILURE, FIVE_ATTEMPTS, FULL, Fault, HOUR, NANOSECOND, OPEN_FOR, Rig, assert_crashes, crash,
-    ms, on_every_front, on_paused_tokio, open,
+    FAILURE, FIVE_ATTEMPTS, FULL, Fault, HOUR, NANOSECOND, OPEN_FOR, Rig, ms, on_every_front,
+    on_paused_tokio, open,
 };
 
 const SLOW: Duration = ms(500);
@@ -130,46 +130,32 @@ fn a_slow_call_that_is_dropped_is_a_failure() {
 }
 
 #[test]
-fn a_slow_call_that_panics_is_a_failure() {
-    assert_fails_from_the_threshold(|rig, take_time| {
-        assert_crashes(|| {
-            rig.call(|_| {
-                take_time();
-                crash()
-            })
+fn waits_between_attempts_do_not_make_a_call_slow() {
+    for policy in [FIVE_ATTEMPTS, FIVE_ATTEMPTS.with_unlimited_attempts()] {
+        on_every_front(|rig, _| {
+            rig.breaker = Breaker::consecutive(2, OPEN_FOR).with_slow_call(ms(8));
+            rig.policy = policy;
+            for _ in 0..2 {
+                let report = rig.call(|number| if number == 1 { FAILURE } else { Ok(()) });
+                assert_eq!((report.attempts, rig.state()), (2, Closed));
+            }
         });
-    });
+    }
 }
 
 #[test]
-fn waits_count_towards_a_slow_call() {
-    on_every_front(|rig, _| {
-        rig.breaker = Breaker::consecutive(1, OPEN_FOR).with_slow_call(ms(8 + 16));
-        for (attempts, state) in [(2, Closed), (3, Open)] {
-            rig.call(|number| if number < attempts { FAILURE } else { Ok(()) });
-            assert_eq!(rig.state(), state);
-        }
-    });
-}
-
-#[test]
-fn an_unlimited_call_times_each_attempt_without_the_wait_before_it() {
-    on_every_front(|rig, _| {
-        rig.breaker = Breaker::consecutive(2, OPEN_FOR).with_slow_call(ms(8));
-        rig.policy = FIVE_ATTEMPTS.with_unlimited_attempts();
-        assert_eq!(rig.call(|number| if number == 1 { FAILURE } else { Ok(()) }).attempts, 2);
-        assert_eq!(rig.state(), Closed);
-    });
-}
-
-#[test]
-fn a_slow_wait_in_the_queue_is_a_failure() {
+fn a_wait_in_our_own_queue_does_not_make_a_call_slow() {
     on_paused_tokio(async |mut rig| {
         rig.breaker = Breaker::consecutive(1, OPEN_FOR).with_slow_call(SLOW);
-        rig.bulkhead = Bulkhead::new(1).with_queue(1, SLOW);
-        let _held = rig.bulkhead.try_acquire();
+        rig.bulkhead = Bulkhead::new(1).with_queue(1, 2 * SLOW);
+        let held = rig.bulkhead.try_acquire();
         assert_eq!(rig.call_async(|_| pending()).await.reply, FULL);
-        assert_eq!(rig.state(), Open);
+        let release = async {
+            tokio::time::sleep(SLOW).await;
+            drop(held);
+        };
+        let (report, ()) = tokio::join!(rig.call_async(|_| async { Ok(()) }), release);
+        assert_eq!((report.reply, rig.state()), (Ok(()), Closed));
     });
 }
 

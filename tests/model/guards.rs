@@ -14,7 +14,7 @@ pub struct GuardModel {
     pub turns: Option<Turns>,
     circuit: Circuit,
     /// The current call, while the breaker has yet to count it.
-    uncounted: Option<Uncounted>,
+    uncounted: Option<Score>,
     thousandths: u32,
     last_grant: Duration,
 }
@@ -33,12 +33,6 @@ enum Circuit {
 }
 
 const CLOSED: Circuit = Circuit::Closed { failures: 0, latest: Duration::ZERO };
-
-#[derive(Clone, Copy)]
-struct Uncounted {
-    since: Duration,
-    score: Score,
-}
 
 impl GuardModel {
     pub fn new(settings: GuardSettings) -> Self {
@@ -74,7 +68,7 @@ impl GuardModel {
         if self.state(now) == BreakerState::Open {
             return Err(self.rejects_for(now));
         }
-        self.uncounted = Some(Uncounted { since: now, score: Score::Neither });
+        self.uncounted = Some(Score::Neither);
         Ok(())
     }
 
@@ -85,7 +79,7 @@ impl GuardModel {
     /// Lets a call that is under way go on. It cannot become the probe.
     pub fn go_on(&mut self, now: Duration, is_endless: bool) -> Result<(), Duration> {
         match self.circuit {
-            // An endless call is timed and counted attempt by attempt.
+            // An endless call is counted attempt by attempt.
             Circuit::Closed { .. } if is_endless && self.score() == Score::Neither => {
                 self.admit(now)
             }
@@ -96,21 +90,20 @@ impl GuardModel {
     }
 
     fn score(&self) -> Score {
-        self.uncounted.map_or(Score::Neither, |call| call.score)
+        self.uncounted.unwrap_or(Score::Neither)
     }
 
     /// The latest attempt that finished speaks for the call.
     pub fn hear(&mut self, score: Score) {
-        self.uncounted.iter_mut().for_each(|call| call.score = score);
+        self.uncounted.iter_mut().for_each(|latest| *latest = score);
     }
 
     /// Counts the current call, unless it has been counted.
     pub fn count(&mut self, now: Duration) {
-        let Some(Uncounted { since, score }) = self.uncounted.take() else { return };
-        let GuardSettings { failures: threshold, open_for, slow_call, .. } = self.settings;
-        let is_slow = slow_call.is_some_and(|slow| now >= since + slow);
+        let Some(score) = self.uncounted.take() else { return };
+        let GuardSettings { failures: threshold, open_for, .. } = self.settings;
         let open = Circuit::Open { until: now + open_for };
-        self.circuit = match (self.circuit, if is_slow { Score::Failed } else { score }) {
+        self.circuit = match (self.circuit, score) {
             (Circuit::Forced, _) | (_, Score::Neither) => self.circuit,
             (_, Score::Healthy) => CLOSED,
             (Circuit::Closed { failures, latest }, Score::Failed) => {

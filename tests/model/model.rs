@@ -77,6 +77,8 @@ struct State {
     /// The latest failure, if the call keeps it through its wait.
     kept: Option<Answer>,
     is_in_hook: bool,
+    /// The attempt that was judged last, if it made progress.
+    progressed: Option<u32>,
     events: Vec<(Duration, Event)>,
     cut_off: Vec<(u32, Duration)>,
 }

@@ -25,6 +25,9 @@ const PROBING: u32 = 1;
 const LENT: u32 = 1;
 /// A nested call has counted a failure.
 const FAILED: u32 = 2;
+
+/// A retry in the last fiftieth of a call's time would only trade its own error for a timeout.
+const LAST_MOMENTS: u64 = 50;
 /// A nested call has taken the one retry that is granted while retries do not pay.
 const GRANTED: u32 = 4;
 /// The attempt is itself that retry, or is nested in it.
@@ -214,6 +217,10 @@ impl Guard for Learner<'_> {
                 }
             }
             Some(_) => {}
+        }
+        let last_moments = call.limit().saturating_sub(self.caller.began) / LAST_MOMENTS;
+        if repeat.wait.saturating_add(last_moments) >= call.limit().saturating_sub(now) {
+            return Err(Reason::Deadline);
         }
         let latest = call.limit().saturating_sub(self.target.healthy_time.get());
         let is_hinted =

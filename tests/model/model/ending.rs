@@ -15,6 +15,7 @@ impl Model<'_> {
     pub(super) fn judge(&mut self, attempt: &Running) -> Flow {
         let (number, step) = (attempt.number, self.step(attempt.number));
         let was_cut_off = attempt.is_stopped_by_limit && self.mode == Mode::Async;
+        self.state.progressed = step.progresses.then_some(number);
         let (answer, verdict) = match step.reply {
             _ if was_cut_off && attempt.limit == self.deadline => {
                 self.blame_if_fair(number, attempt.span);
@@ -155,9 +156,16 @@ impl Model<'_> {
     /// `None` is an attempt that was cut short, and leaves the call's score as it was.
     fn score(&mut self, number: u32, span: Span, score: Option<Score>) {
         let counts_now = self.is_endless() && !(self.is_probing() && number < PROBE_ATTEMPTS);
+        let has_progressed = self.state.progressed == Some(number);
         let Some(guards) = &mut self.guards else { return };
-        if let Some(score) = score {
-            guards.hear(score);
+        if guards.settings.slow_call.is_some_and(|slow| span.end >= span.start + slow) {
+            guards.hear(Score::Failed);
+        } else if let Some(score) = score {
+            guards.hear(if has_progressed && score == Score::Failed {
+                Score::Healthy
+            } else {
+                score
+            });
         }
         if score == Some(Score::Healthy) {
             guards.healthy_time.learn(span, self.start);

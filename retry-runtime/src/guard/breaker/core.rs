@@ -87,8 +87,6 @@ pub struct BreakerCore {
 #[derive(Default)]
 pub struct Standing {
     pub(super) pass: Pass,
-    /// Read only under a slow-call threshold.
-    pub(super) admitted_at: Time,
     /// What the call's latest attempt says, while the call has yet to be counted.
     pub(super) score: Option<Score>,
 }

@@ -8,7 +8,7 @@ use core::time::Duration;
 
 use super::circuit::{Pass, Score};
 use super::core::{BreakerCore, Standing};
-use crate::guard::facts::{Facts, Role};
+use crate::guard::facts::{Facts, Role, UNREAD};
 use crate::guard::healthy_time::HealthyTime;
 use crate::guard::kind;
 use crate::guard::protocol::{Guard, Health, Repeat};
@@ -45,6 +45,9 @@ impl Guard for Hold<'_, BreakerCore> {
     fn record(&mut self, call: &mut Facts<'_>, health: Health) {
         let Some(score) = &mut self.standing.score else { return };
         *score = match health {
+            _ if is_too_slow(&self.core, call) => Score::Failed,
+            // Work that moves forward shows that the dependency is up.
+            Health::Failed if call.attempt.has_progressed => Score::Healthy,
             Health::Healthy => Score::Healthy,
             Health::Failed => Score::Failed,
             Health::Throttled(_) | Health::Unknown => Score::Neither,
@@ -60,7 +63,7 @@ impl Guard for Hold<'_, BreakerCore> {
             let has_retries = Policy::DEFAULT.allows_more_than(call.attempt.number);
             if !(call.is_probe && has_retries) {
                 self.count(call);
-                self.claim.has = 0;
+                (self.claim.has, call.is_probe) = (0, false);
             }
         }
     }
@@ -93,17 +96,24 @@ impl Guard for Hold<'_, BreakerCore> {
     }
 }
 
+#[inline]
+fn is_too_slow(core: &BreakerCore, call: &mut Facts<'_>) -> bool {
+    call.attempt.start != UNREAD && core.slow_call() != NEVER && call.time_had() >= core.slow_call()
+}
+
 impl Hold<'_, BreakerCore> {
     /// Admits the call or lets it go on, or says how long until a call might be admitted.
     #[cold]
     fn admit_slowly(&mut self, call: &mut Facts<'_>) -> Result<(), Nanos> {
+        if self.core.slow_call() != NEVER {
+            // This reading becomes the start of the attempt.
+            call.now();
+        }
         let (summary, is_counted) = (self.core.summary(), self.standing.score.is_none());
         let mut pass = Pass { generation: summary.generation(), is_probe: false };
         if summary.is_closed() {
-            let starts_afresh = self.standing.score == Some(Score::Neither) && call.is_endless();
-            if is_counted || (starts_afresh && call.has_started) {
-                let admitted_at = if self.core.slow_call() == NEVER { 0 } else { call.now() };
-                self.standing = Standing { pass, admitted_at, score: Some(Score::Neither) };
+            if is_counted {
+                self.standing = Standing { pass, score: Some(Score::Neither) };
             }
             return Ok(());
         }
@@ -113,16 +123,15 @@ impl Hold<'_, BreakerCore> {
                 self.claim.has == PROBING && self.standing.pass.generation == pass.generation;
             return if is_probing { Ok(()) } else { Err(self.core.retry_after()) };
         }
-        let admitted_at = call.now();
         if summary.is_half_open()
             && call.enclosing().find(&self.claim, |outer| outer.has == PROBING)
         {
-            self.standing = Standing { pass, admitted_at, score: Some(Score::Neither) };
+            self.standing = Standing { pass, score: Some(Score::Neither) };
             self.claim.has = PROBING;
         } else {
-            self.core.admit(admitted_at, |given| {
+            self.core.admit(call.now(), |given| {
                 pass = given;
-                self.standing = Standing { pass, admitted_at, score: Some(Score::Neither) };
+                self.standing = Standing { pass, score: Some(Score::Neither) };
             })?;
             self.claim.has = if pass.is_probe { PROBING } else { 0 };
         }
@@ -133,15 +142,8 @@ impl Hold<'_, BreakerCore> {
     /// Counts the call, unless it has been counted.
     #[cold]
     fn count(&mut self, call: &mut Facts<'_>) {
-        let Some(mut score) = self.standing.score.take() else { return };
-        let Standing { pass, admitted_at, .. } = self.standing;
-        let slow_call = self.core.slow_call();
-        if slow_call != NEVER
-            && admitted_at != 0
-            && call.now().saturating_sub(admitted_at) >= slow_call
-        {
-            score = Score::Failed;
-        }
+        let Some(score) = self.standing.score.take() else { return };
+        let pass = self.standing.pass;
         if self.claim.has != 0 && self.claim.has != PROBING {
             // The scope shows only the nearest claims, so the word is passed up level by level.
             call.enclosing().find(&self.claim, |outer| {

@@ -130,8 +130,8 @@ impl Breaker {
         self.0.settings().settings.rule.with_min_calls(calls).map(|_| self.with_min_calls(calls))
     }
 
-    /// Counts a call that takes `threshold` or longer as failed, even if it succeeds or is
-    /// dropped. The time includes queueing and waits.
+    /// Counts an attempt that takes `threshold` or longer as failed, even if it succeeds or is
+    /// dropped. Time in our own queues and between attempts is left out.
     ///
     /// # Panics
     ///
