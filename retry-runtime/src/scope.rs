@@ -71,11 +71,15 @@ struct Span(u64);
 
 impl Span {
     const BLOCKING: u64 = 1 << 63;
+    const OUTSIDE: u64 = 1 << 62;
     const HALF: u32 = 31;
+
+    /// The span of a thread that is in no attempt, where nobody would read a note or clear it.
+    const NONE: Self = Self(Self::BLOCKING | Self::OUTSIDE);
 
     #[inline]
     const fn first(self) -> u64 {
-        (self.0 & !Self::BLOCKING) >> Self::HALF
+        (self.0 & !Self::NONE.0) >> Self::HALF
     }
 
     #[inline]
@@ -86,7 +90,7 @@ impl Span {
     /// An async call sees nothing of a blocking attempt, whose `block_on` may poll unrelated tasks.
     #[inline]
     const fn is_hidden(self, is_async: bool) -> bool {
-        is_async && self.0 & Self::BLOCKING != 0
+        self.0 & if is_async { Self::BLOCKING } else { Self::OUTSIDE } != 0
     }
 
     /// The span of an attempt inside this one, which brings so many claims.
@@ -95,9 +99,9 @@ impl Span {
         Self(
             claims
                 + match (is_async, self.is_hidden(is_async)) {
-                    (_, true) => (self.end() << Self::HALF) | self.end(),
+                    (true, true) => (self.end() << Self::HALF) | self.end(),
                     (true, false) => self.0,
-                    (false, false) => self.0 | Self::BLOCKING,
+                    (false, _) => (self.0 | Self::BLOCKING) & !Self::OUTSIDE,
                 },
         )
     }
@@ -132,7 +136,7 @@ impl Scope {
     const fn new() -> Self {
         Self {
             limit: Cell::new(NEVER),
-            span: Cell::new(Span(0)),
+            span: Cell::new(Span::NONE),
             notes: Cell::new(Notes::NONE),
             guards: [const { Cell::new(0) }; CLAIMS],
             has: [const { Cell::new(0) }; CLAIMS],
@@ -298,14 +302,17 @@ impl View {
         });
     }
 
+    #[inline]
     pub(crate) fn is_excused(self) -> bool {
         self.0.is_some() && SCOPE.with(|scope| scope.notes.get().is_excused())
     }
 
     /// Sets [`Notes::is_excused`].
     pub(crate) fn excuse(self, is_excused: bool) {
-        let now = if is_excused { clock::now() } else { 0 };
-        self.note(|notes| Notes::new(notes.queued_until().max(now), is_excused));
+        self.note(|notes| {
+            let now = if is_excused { clock::now() } else { 0 };
+            Notes::new(notes.queued_until().max(now), is_excused)
+        });
     }
 
     fn note(self, change: impl FnOnce(Notes) -> Notes) {

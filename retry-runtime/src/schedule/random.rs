@@ -35,7 +35,7 @@ impl Seeded {
 }
 
 impl Random for Seeded {
-    #[inline]
+    #[inline(always)]
     fn draw(&mut self, Range { low, span }: Range) -> Nanos {
         let mut generator = fastrand::Rng::with_seed(self.state);
         let bits = generator.u64(..);
