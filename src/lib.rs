@@ -1,6 +1,6 @@
 //! Compiles and runs the snippets of the README and of `docs/`.
 
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "web"))]
 #[doc = include_str!("../README.md")]
 mod readme {}
 
