@@ -1,5 +1,6 @@
 //! Which part of the range under a ceiling a wait is drawn from.
 
+use super::random::Range;
 use crate::nanos::{Nanos, scale};
 
 pub(crate) const BILLION: u32 = 1_000_000_000;
@@ -88,11 +89,4 @@ impl Jitter {
         };
         Range { low: ceiling - span, span }
     }
-}
-
-/// The waits `low..low + span`; only `low` when the span is zero.
-#[derive(Clone, Copy, Debug)]
-pub struct Range {
-    pub(crate) low: Nanos,
-    pub(crate) span: Nanos,
 }

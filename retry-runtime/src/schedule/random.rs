@@ -2,8 +2,14 @@
 
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::jitter::Range;
 use crate::nanos::Nanos;
+
+/// The waits `low..low + span`; only `low` when the span is zero.
+#[derive(Clone, Copy, Debug)]
+pub struct Range {
+    pub(crate) low: Nanos,
+    pub(crate) span: Nanos,
+}
 
 /// A source of waits.
 pub trait Random {

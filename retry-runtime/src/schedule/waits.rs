@@ -3,8 +3,9 @@
 use core::time::Duration;
 
 use super::backoff::Backoff;
-use super::jitter::{Range, Spread};
+use super::jitter::Spread;
 use super::policy::Policy;
+use super::random::Range;
 use crate::nanos::{Nanos, min, scale};
 
 impl Policy {
