@@ -182,3 +182,15 @@ fn attempts_that_progress_are_no_outage_and_leave_the_retries_for_others() {
     assert_eq!(download(via), Ok(()));
     assert_eq!(via.status().counts.failed, 102);
 }
+
+#[tokio::test(start_paused = true)]
+async fn callers_that_met_the_start_of_an_outage_get_a_last_look() {
+    for _ in 0..40 {
+        let via = leak(Dependency::new("api", 30 * SECOND));
+        let back_at = Instant::now() + 25 * SECOND;
+        let reply = move || if Instant::now() < back_at { Err(Error::Refused) } else { Ok(()) };
+        let replies = stream(50, ms(1), |_| call(via, move || after(ms(5), reply()))).await;
+        // A call whose own next wait would outlast its deadline has given up before then.
+        assert!(served(&replies) >= 45, "{}", served(&replies));
+    }
+}

@@ -98,3 +98,24 @@ async fn callers_slow_down_while_all_are_throttled_and_speed_up_afterwards() {
     assert_eq!(served(&replies[1000..]), 1000);
     assert!(via.status().is_healthy());
 }
+
+#[tokio::test(start_paused = true)]
+async fn one_hint_from_a_server_that_is_not_yet_known_delays_calls_little_and_loses_none() {
+    for (deadline, calls, gap) in [(30, 50, 10), (10, 50, 10), (60, 200, 0), (3, 100, 100)] {
+        let via = leak(Dependency::new("api", deadline * SECOND));
+        let (start, requests) = (Instant::now(), leak(Counter::default()));
+        let reply = || if requests.add() == 1 { Err(Error::Banned(SECOND)) } else { Ok(()) };
+        let replies = stream(calls, ms(gap), |_| call(via, move || after(ms(5), reply()))).await;
+        assert_eq!(served(&replies), replies.len(), "with a deadline of {deadline} s");
+        assert!(start.elapsed() < calls * ms(gap) + 6 * SECOND, "{:?}", start.elapsed());
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn turns_from_before_a_second_ban_do_not_come_due_together() {
+    let (via, server) =
+        (leak(Dependency::new("api", 60 * SECOND)), leak(Mutex::<Strict>::default()));
+    server.lock().unwrap().ban();
+    assert_eq!(served(&stream(1500, ms(1), |_| send(via, server)).await), 1500);
+    assert!(server.lock().unwrap().bans <= 2, "{} bans", server.lock().unwrap().bans);
+}

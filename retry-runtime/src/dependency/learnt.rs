@@ -32,6 +32,7 @@ pub(super) struct Caller {
     pub by_hand: Roles,
     /// The turn that it has been given, or the end of the ban that it is sitting out.
     pub slot: Option<Slot>,
+    pub slot_given_at: Time,
     /// Whether its next attempt is the rare retry of a probe, which needs no turn as a probe.
     pub has_grace: bool,
 }
@@ -123,8 +124,13 @@ impl Learnt {
         if !by_hand.has(Role::RateLimit) && !has_turn {
             let slot = match caller.slot {
                 Some(Slot::Banned(until)) if until > now => Slot::Banned(until),
-                Some(Slot::At(turn)) if self.pace.banned_until(now).is_none() => Slot::At(turn),
-                _ => self.pace.take_turn(now, deadline, latest),
+                Some(Slot::At(turn)) if self.pace.honours_turn_from(caller.slot_given_at) => {
+                    Slot::At(turn)
+                }
+                _ => {
+                    caller.slot_given_at = now;
+                    self.pace.take_turn(now, deadline, latest)
+                }
             };
             caller.slot = Some(slot);
             match slot {

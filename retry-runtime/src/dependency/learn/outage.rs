@@ -64,10 +64,12 @@ impl Outage {
     }
 
     /// When a call that is waiting may next try. The longer it has been down, the longer it is
-    /// likely to stay down.
+    /// likely to stay down. The calls that met the start of it get a last look before their end.
     pub fn next_look(&self, deadline: Nanos) -> Time {
         let gap = self.probed_at.saturating_sub(self.since) / 2;
-        after(self.probed_at, gap.clamp(deadline / 100, deadline / 3))
+        let usual = after(self.probed_at, gap.clamp(deadline / 100, deadline / 3));
+        let last = after(self.since, deadline - deadline / 10);
+        if after(self.probed_at, deadline / 20) < last { usual.min(last) } else { usual }
     }
 
     /// Whether it has failures that it has not yet forgotten.

@@ -12,6 +12,8 @@ const REPAID: f64 = 0.5;
 const DEBT_LIMIT: f64 = 10.0;
 /// Attempts a deadline. Any fewer would notice too late that the throttling is over.
 const LEAST_RATE: f64 = 4.0;
+/// Fewer accepted attempts than this say too little about the rate that is allowed.
+const TELLING: f64 = 10.0;
 /// The pace is dropped after this many deadlines without an attempt.
 const MEMORY: u64 = 4;
 
@@ -24,6 +26,8 @@ pub struct Pace {
     counted_from: Time,
     /// Whether the latest throttle came with a hint.
     has_banned: bool,
+    /// When a hint last came.
+    banned_at: Time,
     ban: Option<Ban>,
     pacing: Option<Pacing>,
 }
@@ -39,6 +43,8 @@ struct Ban {
 struct Pacing {
     /// Attempts a deadline.
     rate: f64,
+    /// What each turn adds to a rate that is only a guess.
+    rise: f64,
     since: Time,
     next_turn: Time,
 }
@@ -73,6 +79,12 @@ impl Pace {
         self.ban.as_ref().map(|ban| ban.until).filter(|&until| until > now)
     }
 
+    /// A turn that was given before a ban is void, or all of them would come due together.
+    #[inline]
+    pub fn honours_turn_from(&self, given_at: Time) -> bool {
+        given_at > self.banned_at
+    }
+
     #[inline]
     pub fn accepted(&mut self, now: Time, deadline: Nanos) {
         let span = now.abs_diff(self.counted_from);
@@ -97,12 +109,13 @@ impl Pace {
         (self.debt, self.throttled_at) = ((self.debt + 1.0).min(DEBT_LIMIT), now);
         self.has_banned = hint > 0;
         if self.has_banned {
+            self.banned_at = now;
             let ban = self.ban.get_or_insert(Ban { since: now, until: now, hint, held: 0.0 });
             (ban.until, ban.held) = (ban.until.max(after(now, hint)), ban.held + 1.0);
         } else if let Some(pacing) = &mut self.pacing {
-            pacing.rate = (pacing.rate - 1.0).max(LEAST_RATE);
+            (pacing.rate, pacing.rise) = ((pacing.rate - 1.0).max(LEAST_RATE), 0.0);
         } else if self.debt >= DEBT_LIMIT {
-            self.begin(now, self.accepted_rate(now, deadline / 100, deadline));
+            self.begin(now, self.accepted_rate(now, deadline / 100, deadline), 0.0);
         }
     }
 
@@ -110,11 +123,7 @@ impl Pace {
     #[inline]
     pub fn take_turn(&mut self, now: Time, deadline: Nanos, latest: Time) -> Slot {
         if let Some(ban) = self.ban.take_if(|ban| ban.until <= now) {
-            // Those who waited go at the rate that was accepted before. If that is unknown or tiny,
-            // they all get a turn within a deadline, and no gap is longer than the ban was.
-            let least = ban.held.max(ratio(deadline, ban.hint));
-            self.debt = DEBT_LIMIT;
-            self.begin(ban.until, self.accepted_rate(ban.since, ban.hint, deadline).max(least));
+            self.come_back(&ban, deadline);
         }
         if let Some(ban) = &mut self.ban {
             if ban.until >= latest {
@@ -132,7 +141,21 @@ impl Pace {
             return Slot::TooLate(turn - now);
         }
         pacing.next_turn = after(turn, scale(deadline, pacing.rate.recip()));
+        pacing.rate += pacing.rise;
         Slot::At(turn)
+    }
+
+    /// Those who waited go at the rate that was accepted before, but fast enough for all to get a
+    /// turn in the time that they have left, and with no gap longer than the ban was.
+    fn come_back(&mut self, ban: &Ban, deadline: Nanos) {
+        let left = deadline.saturating_sub(ban.hint).max(deadline / 2).max(1);
+        let one_a_hint = ratio(deadline, ban.hint);
+        let least = one_a_hint.max(ban.held * ratio(deadline, left));
+        let known = self.accepted_rate(ban.since, ban.hint, deadline);
+        // With nothing to go by, the rate nearly triples in each span of the hint's length.
+        let rise = if known < least && self.accepted < TELLING { one_a_hint } else { 0.0 };
+        self.debt = DEBT_LIMIT;
+        self.begin(ban.until, known.max(least), rise);
     }
 
     /// A burst is taken as spread over `least_span`.
@@ -141,7 +164,7 @@ impl Pace {
         self.accepted * ratio(deadline, span)
     }
 
-    fn begin(&mut self, since: Time, rate: f64) {
-        self.pacing = Some(Pacing { rate: rate.max(LEAST_RATE), since, next_turn: since });
+    fn begin(&mut self, since: Time, rate: f64, rise: f64) {
+        self.pacing = Some(Pacing { rate: rate.max(LEAST_RATE), rise, since, next_turn: since });
     }
 }
