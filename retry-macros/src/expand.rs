@@ -107,7 +107,9 @@ impl Call<'_> {
         };
         let (abort, bind_abort) = guards.map(|_| self.abort()).unzip();
         let race = self.race(&attempt.watch);
-        let (steps, wait, hooks) = (self.steps(attempt, abort.as_ref()), self.wait(), self.hooks());
+        let own_sleep = self.own_sleep();
+        let steps = self.steps(attempt, abort.as_ref(), own_sleep.as_ref());
+        let (wait, hooks) = (self.wait(own_sleep.as_ref()), self.hooks());
         let run = quote_spanned! {ours()=> {
             #bind_plan
             let mut call = #private::Call::new(#supervisor, #random);

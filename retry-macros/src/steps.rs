@@ -27,7 +27,12 @@ impl Call<'_> {
     }
 
     /// The loop's pieces that admit an attempt and run it.
-    pub fn steps(&self, attempt: &Attempt, abort: Option<&TokenStream>) -> TokenStream {
+    pub fn steps(
+        &self,
+        attempt: &Attempt,
+        abort: Option<&TokenStream>,
+        own_sleep: Option<&TokenStream>,
+    ) -> TokenStream {
         let (Attempt { watch, before, work, .. }, private) = (attempt, &self.private);
         let output = match (self.mode(), abort) {
             (Mode::Hedged, _) => {
@@ -59,22 +64,38 @@ impl Call<'_> {
                 result
             };
         }
-        let admit = match (abort, self.function.is_async()) {
-            (None, _) => None,
-            (Some(abort), true) => {
-                Some(quote_spanned!(ours()=> admit: call.admit_async().await, abort: #abort,))
-            }
-            (Some(abort), false) => {
-                Some(quote_spanned!(ours()=> admit: call.admit(), abort: #abort,))
-            }
-        };
+        let admit = abort.map(|abort| {
+            let admit = self.admit(own_sleep);
+            quote_spanned!(ours()=> admit: #admit, abort: #abort,)
+        });
         quote_spanned!(ours()=> #admit attempt: { call.begin(); #result },)
     }
 
+    /// Asks the guards for an attempt. The user's sleep may interrupt a wait for them.
+    fn admit(&self, own_sleep: Option<&TokenStream>) -> TokenStream {
+        let (private, at) = (&self.private, self.at(Key::Sleep));
+        match (self.function.is_async(), own_sleep) {
+            (false, None) => quote_spanned!(ours()=> call.admit()),
+            (true, None) => quote_spanned!(ours()=> call.admit_async().await),
+            (false, Some(own)) => {
+                let beside =
+                    quote_spanned!(at=> admit_beside(|wait| #private::sleep_for(#own, wait)));
+                quote_spanned!(ours()=> call.#beside)
+            }
+            (true, Some(own)) => {
+                let beside = quote_spanned!(at=> queue_beside(#own).await);
+                quote_spanned!(ours()=> match call.try_admit() {
+                    #private::Break(refusal) => refusal,
+                    #private::Continue(()) => call.#beside,
+                })
+            }
+        }
+    }
+
     /// The method of the call that waits, with what it waits on.
-    pub fn wait(&mut self) -> TokenStream {
-        let (private, runtime) = (self.private.clone(), self.options.runtime());
-        match (self.mode(), self.own_sleep()) {
+    pub fn wait(&self, own_sleep: Option<&TokenStream>) -> TokenStream {
+        let (private, runtime) = (&self.private, self.options.runtime());
+        match (self.mode(), own_sleep) {
             (Mode::Hedged, _) => quote_spanned!(ours()=> schedule(&mut race)),
             (Mode::Async, Some(own)) => quote_spanned!(self.at(Key::Sleep)=> pause(#own).await),
             (Mode::Async, None) => quote_spanned!(ours()=> pause(#private::Alarm::after).await),

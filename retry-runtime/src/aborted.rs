@@ -52,6 +52,11 @@ pub enum Aborted {
         /// Whether any attempt of the call had started.
         started: bool,
     },
+    /// The call's own `sleep` gave `Break` while the call was waiting for a guard.
+    Interrupted {
+        /// Whether any attempt of the call had started.
+        started: bool,
+    },
     /// A `Dependency` has found that the other side is down.
     Down {
         /// How long until it will look again, at most.
@@ -87,6 +92,7 @@ impl Aborted {
         | Self::Throttled { started, .. }
         | Self::Full { started }
         | Self::RateLimited { started, .. }
+        | Self::Interrupted { started }
         | Self::NoThread { started }) = *self;
         started
     }
@@ -116,6 +122,7 @@ impl fmt::Display for Aborted {
             Self::RateLimited { retry_after, .. } => {
                 write!(f, "the rate limit has no turn in time; try again in {retry_after:.1?}")
             }
+            Self::Interrupted { .. } => f.write_str("the call was interrupted while it waited"),
             Self::NoThread { .. } => f.write_str("the system refused to start a thread"),
         }
     }

@@ -86,6 +86,7 @@ impl From<Aborted> for Cause {
             Aborted::NoThread { .. } => Self::Resources,
             Aborted::Down { .. } | Aborted::Overloaded { .. } => Self::Unavailable,
             Aborted::Throttled { .. } => Self::Throttled,
+            Aborted::Interrupted { .. } => Self::Unknown,
         }
     }
 }

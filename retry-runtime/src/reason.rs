@@ -72,6 +72,7 @@ impl Reason {
             Aborted::Full { .. } => Some(Self::BulkheadFull),
             Aborted::RateLimited { .. } => Some(Self::RateLimit),
             Aborted::NoThread { .. } => Some(Self::NoThread),
+            Aborted::Interrupted { .. } => Some(Self::Interrupted),
             Aborted::Down { .. } => Some(Self::Down),
             Aborted::Overloaded { .. } => Some(Self::Overloaded),
             Aborted::Throttled { .. } => Some(Self::Throttled),

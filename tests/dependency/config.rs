@@ -3,7 +3,7 @@
 use retry_runtime::{Breaker, Budget, Bulkhead, DependencySettings, Policy, RateLimit};
 use serde_json::json;
 
-use crate::rig::{Error, Reply, SECOND, dependency, ms, verdict};
+use crate::rig::{Counter, Error, Reply, SECOND, call, dependency, ms, verdict};
 
 fn inventory() -> DependencySettings {
     DependencySettings::new()
@@ -63,4 +63,19 @@ async fn the_status_serializes() {
     assert_eq!(status["unkeyed"]["down_for"], json!(null));
     let key = &status["troubled"][0];
     assert_eq!((&key["key"], &key["banned_for"]), (&json!("a\"\n"), &json!("5s")));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_policy_table_changes_only_what_it_names() {
+    for (table, attempts) in
+        [("", 5), ("max_retry_after = '5m'", 5), ("cap = '2s'", 5), ("attempts = 3", 3)]
+    {
+        let settings: DependencySettings = toml::from_str(&format!("[policy]\n{table}")).unwrap();
+        assert_eq!(toml::from_str(&toml::to_string(&settings).unwrap()).as_ref(), Ok(&settings));
+        let (via, made) = (dependency(), Counter::default());
+        via.reconfigure(settings);
+        let _ =
+            call(via, || async { if made.add() < 5 { Err(Error::Refused) } else { Ok(()) } }).await;
+        assert_eq!(made.get(), attempts, "{table}");
+    }
 }

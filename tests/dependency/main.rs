@@ -10,6 +10,7 @@ mod options;
 mod outage;
 mod overload;
 mod rig;
+mod shutdown;
 mod throttling;
 mod weather;
 #[allow(dead_code, unused_imports, reason = "the benchmark uses the rest")]

@@ -185,11 +185,13 @@ impl Dice {
             steps.push(Step { takes: self.instant(), reply, progresses: false, ..steps[0] });
         }
         let (timeout, deadline) = self.time_limits();
+        let has_quota = guards.is_some_and(|guards| guards.quota.is_some());
+        // A shutdown during a wait for a guard has tests of its own.
+        let can_queue = has_quota || guards.is_some_and(|guards| guards.max_wait.is_some());
         let shutdown_after = self
             .maybe(15, |dice| dice.time(0..=10) + Duration::from_millis(7))
-            .filter(|_| self.kind != Kind::Hedged);
+            .filter(|_| self.kind != Kind::Hedged && !can_queue);
         // Turns stay on the grid, so nothing may delay one: neither a crowd, nor a hook beside a hedge.
-        let has_quota = guards.is_some_and(|guards| guards.quota.is_some());
         let slow_hooks = self
             .maybe(30, |dice| SlowHooks { judging: dice.time(0..=3), on_retry: dice.time(0..=3) })
             .filter(|_| self.way.has_slow_hooks() && shutdown_after.is_none())

@@ -17,7 +17,7 @@ pub type NeedsError<G> = <<G as Guard>::Kind as Kind>::NeedsError;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot say that the call was aborted",
     label = "a time limit or a guard can end this call without a result of its own",
-    note = "implement `From<retry_runtime::Aborted>` for `{Self}`, or convert it with `map_abort`"
+    note = "implement `From<retry_runtime::Aborted>` for `{Self}`, return an error type that has it, or convert it with `map_abort`"
 )]
 pub trait FromAborted {
     fn from_aborted(aborted: Aborted) -> Self;

@@ -14,15 +14,27 @@ use crate::guard::facts::UNREAD;
 use crate::guard::kind::{Flag, Kind};
 use crate::guard::protocol::{Guard, Turn};
 use crate::guard::sync::park;
-use crate::nanos::{NEVER, Time};
+use crate::nanos::{NEVER, Nanos, Time};
 use crate::time::own_sleep::{Countdown, NoThread};
 use crate::time::sleep::{Timer, skip_to};
+
+/// Says whether a blocked caller should stop waiting.
+pub type Interrupts<'a> = &'a mut dyn FnMut() -> bool;
+
+/// A sleep cannot be woken by a guard, so a blocked caller asks it this often instead.
+const ASKS_EVERY: Nanos = 50_000_000;
 
 /// A supervisor that can hold an attempt back. The defaults are those of one that never does.
 pub trait Admits: Supervisor {
     #[inline(always)]
-    fn admit(&mut self) -> Option<Aborted> {
+    fn admit(&mut self, _: Option<Interrupts<'_>>) -> Option<Aborted> {
         None
+    }
+
+    /// Asks for an async attempt without queueing. `Continue` means that it would have to wait.
+    #[inline(always)]
+    fn try_admit(&mut self) -> ControlFlow<Option<Aborted>> {
+        Break(None)
     }
 
     #[inline(always)]
@@ -47,7 +59,7 @@ impl<S: Admits, R> Call<S, R> {
     /// Blocks until the next attempt may start, or says why it may not.
     #[inline(always)]
     pub fn admit(&mut self) -> Option<Aborted> {
-        self.supervisor.admit()
+        self.supervisor.admit(None)
     }
 
     /// [`admit`](Self::admit) for an async call.
@@ -81,12 +93,24 @@ impl<S: Admits> Future for Admission<'_, S> {
 
 impl<G: Guard> Admits for Guarded<'_, G> {
     #[inline(always)]
-    fn admit(&mut self) -> Option<Aborted> {
+    fn admit(&mut self, interrupts: Option<Interrupts<'_>>) -> Option<Aborted> {
         // A call that cannot abort has looked at the time while it still had a result to return.
         match self.ask(<G::Kind as Kind>::Refuses::IS_SET, None) {
             Turn::Go => None,
             Turn::Refused(aborted) => Some(aborted),
-            Turn::At(_) | Turn::Queued(_) => self.block(),
+            Turn::At(_) | Turn::Queued(_) => self.block(interrupts),
+        }
+    }
+
+    #[inline(always)]
+    fn try_admit(&mut self) -> ControlFlow<Option<Aborted>> {
+        if self.facts.has_started {
+            self.facts.time_has_passed();
+        }
+        match self.ask(true, None) {
+            Turn::Go => Break(None),
+            Turn::Refused(aborted) => Break(Some(aborted)),
+            Turn::At(_) | Turn::Queued(_) => Continue(()),
         }
     }
 
@@ -97,13 +121,8 @@ impl<G: Guard> Admits for Guarded<'_, G> {
         context: &mut Context<'_>,
     ) -> Poll<Option<Aborted>> {
         if self.facts.queued_since == UNREAD {
-            if self.facts.has_started {
-                self.facts.time_has_passed();
-            }
-            match self.ask(true, None) {
-                Turn::Go => return Poll::Ready(None),
-                Turn::Refused(aborted) => return Poll::Ready(Some(aborted)),
-                Turn::At(_) | Turn::Queued(_) => {}
+            if let Break(refusal) = self.try_admit() {
+                return Poll::Ready(refusal);
             }
         }
         self.poll_queue(timer, context)
@@ -154,7 +173,7 @@ impl<G: Guard> Guarded<'_, G> {
     }
 
     #[cold]
-    fn block(&mut self) -> Option<Aborted> {
+    fn block(&mut self, mut interrupts: Option<Interrupts<'_>>) -> Option<Aborted> {
         let (parker, unparker) = parking::pair();
         let waker = Waker::from(unparker);
         loop {
@@ -162,7 +181,15 @@ impl<G: Guard> Guarded<'_, G> {
                 Break(refusal) => return refusal,
                 Continue(until) => until,
             };
-            if park(&parker, Duration::from_nanos(until.saturating_sub(self.facts.now()))) {
+            let mut wait = until.saturating_sub(self.facts.now());
+            let mut is_whole = true;
+            if let Some(interrupts) = &mut interrupts {
+                if interrupts() {
+                    return Some(Aborted::Interrupted { started: self.facts.has_started });
+                }
+                (is_whole, wait) = (wait <= ASKS_EVERY, wait.min(ASKS_EVERY));
+            }
+            if park(&parker, Duration::from_nanos(wait)) || !is_whole {
                 self.facts.time_has_passed();
             } else {
                 skip_to(until);

@@ -19,4 +19,6 @@ pub(crate) mod guarded;
 #[cfg(feature = "std")]
 pub(crate) mod hedge;
 #[cfg(feature = "std")]
+mod interruption;
+#[cfg(feature = "std")]
 mod isolate;

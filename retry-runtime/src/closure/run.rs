@@ -56,7 +56,13 @@ macro_rules! run_async {
     ($hooks:ty, $retry:ident, |$call:ident, $attempt:ident: $watch:ty| $work:expr) => {
         $crate::closure::run::run! {
             $hooks, $retry, true, &$retry.policy, $crate::closure::options::Guards::supervise, call: $call,
-            admit: $call.admit_async().await, abort: |aborted| $retry.abort.abort(aborted),
+            admit: match $call.try_admit() {
+                $crate::__private::Break(refusal) => refusal,
+                $crate::__private::Continue(()) => {
+                    $call.queue_beside(|wait| $retry.sleep.pause(wait)).await
+                }
+            },
+            abort: |aborted| $retry.abort.abort(aborted),
             attempt: {
                 $call.begin();
                 let $attempt: $watch = $call.attempt();
@@ -114,7 +120,8 @@ impl<G: Guards, H, S, A> Retry<G, H, S, A> {
     {
         run! {
             H, self, false, &{ self.policy }, Guards::supervise, call: call,
-            admit: call.admit(), abort: |aborted| self.abort.abort(aborted),
+            admit: call.admit_beside(|wait| self.sleep.sleep(wait)),
+            abort: |aborted| self.abort.abort(aborted),
             attempt: {
                 call.begin();
                 let attempt: W = call.attempt();
@@ -154,7 +161,8 @@ impl<G: Guards, H, S, A> Retry<G, H, S, A> {
     {
         run! {
             H, self, false, &{ self.policy }, Guarded::new, call: call,
-            admit: call.admit(), abort: |aborted| self.abort.abort(aborted),
+            admit: call.admit_beside(|wait| self.sleep.sleep(wait)),
+            abort: |aborted| self.abort.abort(aborted),
             attempt: {
                 call.begin();
                 let attempt: Arc<Attempt> = call.attempt();

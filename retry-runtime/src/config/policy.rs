@@ -6,14 +6,16 @@ use std::string::String;
 use std::vec::Vec;
 
 use retry_settings::schedule::{self, BACKOFFS, Schedule, UNLIMITED};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::table::{Refusal, table};
 use super::value::{Positive, Value, Written};
 use crate::schedule::backoff::Backoff;
+use crate::schedule::part::PartPolicy;
 use crate::{Jitter, Policy};
 
 table! {
-    struct Keys for Policy {
+    struct Keys for PartPolicy {
         attempts: Attempts,
         base: Duration,
         cap: Duration,
@@ -27,11 +29,25 @@ table! {
     }
 }
 
+/// See [`config`](crate::config) for the keys.
+impl Serialize for Policy {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        PartPolicy { policy: *self, ..PartPolicy::NONE }.serialize(to)
+    }
+}
+
+/// See [`config`](crate::config) for the keys.
+impl<'de> Deserialize<'de> for Policy {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        PartPolicy::deserialize(from).map(|part| part.policy)
+    }
+}
+
 impl Keys {
     /// Defaults are left out, so that they cannot contradict a key that is layered on top.
-    fn of(policy: &Policy) -> Self {
+    fn of(part: &PartPolicy) -> Self {
         const DEFAULT: Policy = Policy::DEFAULT;
-        let policy = policy.in_effect();
+        let policy = part.policy.in_effect();
         let positive = |nanos| Positive(Duration::from_nanos(nanos));
         let (backoff, factor, step) = match policy.backoff {
             Backoff::Doubling => (None, None, None),
@@ -43,9 +59,10 @@ impl Keys {
         let (base, cap) = (policy.base(), policy.cap());
         Self {
             attempts: unless(policy.attempts(), &DEFAULT.attempts())
+                .or(part.has_attempts.then_some(policy.attempts()))
                 .map(|count| count.map_or(Attempts::Unlimited, Attempts::AtMost)),
-            base: unless(base, &DEFAULT.with_cap(cap).base()),
-            cap: unless(cap, &Policy::from_base(base).cap()),
+            base: unless(base, &DEFAULT.with_cap(cap).base()).or(part.has_base.then_some(base)),
+            cap: unless(cap, &Policy::from_base(base).cap()).or(part.has_cap.then_some(cap)),
             backoff,
             factor,
             step,
@@ -57,7 +74,7 @@ impl Keys {
         }
     }
 
-    fn build(self) -> Result<Policy, Refusal> {
+    fn build(self) -> Result<PartPolicy, Refusal> {
         self.check()?;
         let mut policy = self.base.map_or(Policy::DEFAULT, Policy::from_base);
         policy = match self.attempts {
@@ -76,7 +93,13 @@ impl Keys {
         policy = self.jitter.map_or(policy, |jitter| policy.with_jitter(jitter));
         policy = self.first_wait.map_or(policy, |wait| policy.with_first_wait(wait));
         policy = self.reset_after.map_or(policy, |Positive(after)| policy.with_reset_after(after));
-        Ok(self.max_retry_after.map_or(policy, |longest| policy.with_max_retry_after(longest)))
+        policy = self.max_retry_after.map_or(policy, |most| policy.with_max_retry_after(most));
+        Ok(PartPolicy {
+            policy,
+            has_attempts: self.attempts.is_some(),
+            has_base: self.base.is_some(),
+            has_cap: self.cap.is_some(),
+        })
     }
 
     fn check(&self) -> Result<(), String> {

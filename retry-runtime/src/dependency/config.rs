@@ -10,7 +10,8 @@ use crate::config::value::{Positive, Value};
 use crate::guard::rate_limit;
 use crate::guard::shared::Lazy;
 use crate::nanos::{Nanos, nanos};
-use crate::{Breaker, Budget, Bulkhead, Policy};
+use crate::schedule::part::PartPolicy;
+use crate::{Breaker, Budget, Bulkhead};
 
 table! {
     struct Given for DependencySettings {
@@ -18,7 +19,7 @@ table! {
         timeout: Positive,
         hedge: Positive,
         max_keys: usize,
-        policy: Policy,
+        policy: PartPolicy,
         breaker: Breaker,
         budget: Budget,
         bulkhead: Bulkhead,

@@ -11,6 +11,7 @@ use crate::guard::bulkhead::core::BulkheadCore;
 use crate::guard::rate_limit::core::RateLimitCore;
 use crate::guard::shared::{Core, Hold};
 use crate::nanos::{Nanos, Time};
+use crate::schedule::part::PartPolicy;
 use crate::telemetry::Label;
 use crate::{BreakerState, Policy};
 
@@ -53,7 +54,7 @@ impl Fixed {
             deadline,
             timeout: settings.timeout,
             hedge: settings.hedge,
-            policy: settings.policy.unwrap_or_else(|| waits_within(deadline)),
+            policy: settings.policy.unwrap_or(PartPolicy::NONE).or(waits_within(deadline)),
             breaker: renew(name, breaker, settings.breaker.as_ref()),
             budget: renew(name, budget, settings.budget.as_ref()),
             bulkhead: renew(name, bulkhead, settings.bulkhead.as_ref()),

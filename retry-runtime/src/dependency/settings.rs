@@ -5,6 +5,7 @@ use core::time::Duration;
 use crate::guard::{breaker, budget, bulkhead, rate_limit};
 use crate::invalid::{InvalidSetting, or_panic, require};
 use crate::nanos::{Nanos, nanos};
+use crate::schedule::part::PartPolicy;
 use crate::{Breaker, Budget, Bulkhead, Policy, RateLimit};
 
 const USUAL_MAX_KEYS: usize = 10_000;
@@ -30,7 +31,7 @@ pub struct DependencySettings {
     pub(super) timeout: Option<Nanos>,
     pub(super) hedge: Option<Nanos>,
     pub(super) max_keys: Option<usize>,
-    pub(super) policy: Option<Policy>,
+    pub(super) policy: Option<PartPolicy>,
     pub(super) breaker: Option<breaker::settings::Setup>,
     pub(super) budget: Option<budget::core::Settings>,
     pub(super) bulkhead: Option<bulkhead::core::Settings>,
@@ -86,7 +87,7 @@ impl DependencySettings {
 
     /// Fixes the waits and the count of attempts.
     pub fn with_policy(self, policy: Policy) -> Self {
-        Self { policy: Some(policy), ..self }
+        Self { policy: Some(PartPolicy::whole(policy)), ..self }
     }
 
     /// Lets a breaker like this one decide when the dependency is down.

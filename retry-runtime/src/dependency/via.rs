@@ -16,7 +16,7 @@ use crate::guard::facts::{Facts, Role, Setup, Terms};
 use crate::guard::healthy_time::HealthyTime;
 use crate::guard::kind;
 use crate::guard::protocol::{Guard, Health, Repeat, Turn};
-use crate::guard::shared::{Core, Hold};
+use crate::guard::shared::Hold;
 use crate::nanos::Nanos;
 use crate::scope::Claim;
 use crate::time::deadline::Deadline;
@@ -45,10 +45,28 @@ pub fn via(held: Option<Hold<'_, DependencyCore>>) -> Option<Via<'_>> {
     })
 }
 
+/// What the `key` option takes.
+#[diagnostic::on_unimplemented(
+    message = "a `key` must be text, and `{Self}` is not",
+    label = "this must be `AsRef<str>`",
+    note = "write `x.to_string()`, or `x.unwrap_or_default()` for an `Option`"
+)]
+pub trait Text {
+    fn text(&self) -> &str;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: AsRef<str> + ?Sized> Text for T {
+    #[inline]
+    fn text(&self) -> &str {
+        self.as_ref()
+    }
+}
+
 /// The `key` option.
 #[inline]
-pub fn set_key(guards: &mut impl Guard, key: &(impl AsRef<str> + ?Sized)) {
-    guards.set_key(key.as_ref());
+pub fn set_key(guards: &mut impl Guard, key: &(impl Text + ?Sized)) {
+    guards.set_key(key.text());
 }
 
 /// Asks the dependency among `guards` for its policy, and for the delay of a hedge if that is
@@ -121,20 +139,6 @@ impl Guard for Via<'_> {
         self.guards.1 = Some(Learner::new(target, self.deadline, terms.named, hedging));
     }
 
-    #[inline]
-    fn enter(&mut self, call: &mut Facts<'_>, waker: Option<&Waker>) -> Turn {
-        let turn = self.guards.0.enter(call, waker);
-        turn.then(|| {
-            let turn = self.guards.1.enter(call, waker);
-            // One warning speaks for all keys, of which there may be thousands.
-            if let Turn::Refused(aborted) = turn {
-                let reason = Reason::of(aborted).unwrap_or(Reason::Down);
-                self.core.label().refusing(reason, || call.now());
-            }
-            turn
-        })
-    }
-
     /// A limit that the call names wins, whether it was described earlier or will be later.
     #[inline]
     fn describe(&self, terms: &mut Terms) {
@@ -154,6 +158,7 @@ impl Guard for Via<'_> {
 
     pass_on! {
         fn admit(call: &mut Facts<'_>) -> Result<(), Aborted>;
+        fn enter(call: &mut Facts<'_>, waker: Option<&Waker>) -> Turn;
         fn pace(call: &mut Facts<'_>, waker: Option<&Waker>) -> Turn;
         fn record(call: &mut Facts<'_>, health: Health) -> ();
         fn may_retry(call: &mut Facts<'_>, repeat: &Repeat) -> Result<(), Reason>;

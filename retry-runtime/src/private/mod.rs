@@ -20,7 +20,7 @@ pub use crate::call::supervisor::{Started, Unguarded};
 pub use crate::outcome::{Shape, needs_error, shape};
 pub use crate::plan::{Name, Plan};
 pub use crate::schedule::random::Seeded;
-pub use crate::time::own_sleep::own_pause;
+pub use crate::time::own_sleep::{own_pause, sleep_for};
 
 #[cfg(feature = "std")]
 pub use {

@@ -57,6 +57,9 @@ pub trait Slept {
     type Kept<R>: Kept<R>;
 
     #[doc(hidden)]
+    const CAN_BREAK: bool = false;
+
+    #[doc(hidden)]
     #[inline]
     fn breaks(&self) -> bool {
         false
@@ -77,6 +80,7 @@ impl Slept for std::time::Instant {
 #[diagnostic::do_not_recommend]
 impl<B> Slept for ControlFlow<B> {
     type Kept<R> = Option<R>;
+    const CAN_BREAK: bool = true;
 
     #[inline]
     fn breaks(&self) -> bool {
@@ -123,6 +127,12 @@ pub trait Wait: Future<Output: Slept> {
     fn can_start(_wait: Nanos) -> bool {
         true
     }
+}
+
+/// Calls a user's blocking sleep, which may be good for only one call.
+#[inline]
+pub fn sleep_for<W>(sleep: impl FnOnce(Duration) -> W, wait: Duration) -> W {
+    sleep(wait)
 }
 
 /// Gives a user's async sleep the signature of the built-in one.
