@@ -69,8 +69,8 @@ type Case = (&'static str, fn(usize));
 const CASES: [Case; 4] = [
     ("tokio | ours", |calls| on_tokio(calls, ours)),
     ("tokio | backon", |calls| on_tokio(calls, || backon(tokio::time::sleep))),
-    ("portable | ours", |calls| on_local_pool(calls, ours)),
-    ("portable | backon", |calls| on_local_pool(calls, || backon(FuturesTimerSleeper))),
+    ("futures | ours", |calls| on_local_pool(calls, ours)),
+    ("futures | backon", |calls| on_local_pool(calls, || backon(FuturesTimerSleeper))),
 ];
 
 fn measure((name, run): Case, calls: usize) {
@@ -89,7 +89,7 @@ fn main() {
     if let [case, calls] = &std::env::args().skip(1).collect::<Vec<_>>()[..] {
         return measure(CASES[case.parse::<usize>().unwrap()], calls.parse().unwrap());
     }
-    println!("| Calls | Timer | Crate | Bytes per call | Late, p50 ms | Late, p99 ms |");
+    println!("| Calls | Executor | Crate | Bytes per call | Late, p50 ms | Late, p99 ms |");
     println!("|--:|---|---|--:|--:|--:|");
     for calls in [100_000, 1_000_000] {
         for case in 0..CASES.len() {
