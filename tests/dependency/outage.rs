@@ -194,3 +194,12 @@ async fn callers_that_met_the_start_of_an_outage_get_a_last_look() {
         assert!(served(&replies) >= 45, "{}", served(&replies));
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_outage_is_forgotten_after_ten_idle_deadlines() {
+    let via = dependency();
+    take_down(via).await;
+    sleep(11 * SECOND).await;
+    let replies = stream(100, Duration::ZERO, |_| call(via, || after(ms(500), Ok(())))).await;
+    assert_eq!(served(&replies), 100);
+}

@@ -119,3 +119,19 @@ async fn turns_from_before_a_second_ban_do_not_come_due_together() {
     assert_eq!(served(&stream(1500, ms(1), |_| send(via, server)).await), 1500);
     assert!(server.lock().unwrap().bans <= 2, "{} bans", server.lock().unwrap().bans);
 }
+
+#[tokio::test(start_paused = true)]
+async fn under_lasting_throttling_a_call_waits_a_quarter_of_its_deadline_at_most() {
+    let via = dependency();
+    let waits = stream(2000, ms(5), |_| async {
+        let (start, mut first_attempt) = (Instant::now(), None);
+        let throttled = || {
+            first_attempt.get_or_insert(start.elapsed());
+            after(ms(5), Err(Error::Banned(Duration::ZERO)))
+        };
+        assert!(call(via, throttled).await.is_err());
+        first_attempt
+    });
+    let longest = waits.await.into_iter().skip(1000).flatten().max().unwrap();
+    assert!((ms(100)..=ms(251)).contains(&longest), "{longest:?}");
+}
