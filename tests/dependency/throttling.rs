@@ -129,7 +129,10 @@ async fn under_lasting_throttling_a_call_waits_a_quarter_of_its_deadline_at_most
             first_attempt.get_or_insert(start.elapsed());
             after(ms(5), Err(Error::Banned(Duration::ZERO)))
         };
-        assert!(call(via, throttled).await.is_err());
+        let error = call(via, throttled).await.unwrap_err();
+        if let Error::Aborted(Aborted::Throttled { retry_after, .. }) = error {
+            assert!((ms(1)..2 * SECOND).contains(&retry_after), "{retry_after:?}");
+        }
         first_attempt
     });
     let longest = waits.await.into_iter().skip(1000).flatten().max().unwrap();
