@@ -8,7 +8,9 @@ use crate::{POLICY, Report};
 
 pub fn compare() -> Report {
     let (mut ours, mut by_hand) = (f64::MAX, f64::MAX);
-    for _ in 0..2000 {
+    // A second is long enough for some rounds to miss whatever else the machine is doing.
+    let start = Instant::now();
+    while start.elapsed() < Duration::from_secs(1) {
         ours = ours.min(time(|failure| POLICY.delay(failure)));
         by_hand = by_hand.min(time(delay_by_hand));
     }
