@@ -7,17 +7,18 @@ use serde_json::json;
 
 use super::table::{Refusal, table};
 use crate::Policy;
+use crate::schedule::part::PartPolicy;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Outer {
     pause: Option<Duration>,
-    policy: Option<Policy>,
+    policy: Option<PartPolicy>,
 }
 
 table! {
     struct Keys for Outer {
         pause: Duration,
-        policy: Policy,
+        policy: PartPolicy,
     }
 }
 
@@ -41,7 +42,8 @@ fn load(file: serde_json::Value) -> Result<Outer, String> {
 #[test]
 fn a_nested_table_loads_and_saves() {
     let file = json!({ "pause": "1s", "policy": { "attempts": 5 } });
-    let policy = Some(Policy::DEFAULT.with_attempts(5));
+    let policy = Policy::DEFAULT.with_attempts(5);
+    let policy = Some(PartPolicy { policy, has_attempts: true, ..PartPolicy::NONE });
     let outer = Outer { pause: Some(Duration::from_secs(1)), policy };
     assert_eq!(serde_json::to_value(&outer).unwrap(), file);
     assert_eq!(load(file), Ok(outer));
@@ -51,7 +53,7 @@ fn a_nested_table_loads_and_saves() {
 fn a_null_or_blank_table_is_left_out_and_an_empty_one_is_not() {
     assert_eq!(load(json!({ "policy": null })), Ok(Outer::default()));
     assert_eq!(load(json!({ "policy": " " })), Ok(Outer::default()));
-    assert_eq!(load(json!({ "policy": {} })).unwrap().policy, Some(Policy::DEFAULT));
+    assert_eq!(load(json!({ "policy": {} })).unwrap().policy, Some(PartPolicy::NONE));
 }
 
 #[test]
