@@ -61,22 +61,32 @@ async fn calls_leave_the_queue_of_a_rate_limit_or_a_bulkhead() {
     assert_eq!((quota.queued(), slots.queued(), slots.available()), (0, 0, 1));
 }
 
+fn wait_for_stop(stop: &Receiver<()>, wait: Duration) -> ControlFlow<()> {
+    match stop.recv_timeout(wait) {
+        Err(RecvTimeoutError::Timeout) => Continue(()),
+        _ => Break(()),
+    }
+}
+
 /// On the real clock, since a virtual one would skip the wait.
 #[test]
 fn a_blocked_call_leaves_the_queue_too() {
-    #[retry(rate_limit = quota, sleep = |wait| match stop.recv_timeout(wait) {
-        Err(RecvTimeoutError::Timeout) => Continue(()),
-        _ => Break(()),
-    })]
-    fn send(quota: &RateLimit, stop: &Receiver<()>) -> Reply {
+    #[retry(rate_limit = quota, sleep = |wait| wait_for_stop(stop, wait))]
+    fn attribute(quota: &RateLimit, stop: &Receiver<()>) -> Reply {
         Ok(())
     }
-
-    let (quota, (stop, stopped)) = (leak(RateLimit::new(1, HOUR)), mpsc::channel());
-    let caller = thread::spawn(move || [send(quota, &stopped), send(quota, &stopped)]);
-    while quota.queued() == 0 {
-        thread::yield_now();
+    fn closure(quota: &RateLimit, stop: &Receiver<()>) -> Reply {
+        let retry = retry_runtime::Policy::DEFAULT.builder().rate_limit(quota);
+        retry.sleep(|wait| wait_for_stop(stop, wait)).run(|| Ok(()))
     }
-    drop(stop);
-    assert_eq!((caller.join().unwrap(), quota.queued()), ([Ok(()), NEVER_STARTED], 0));
+
+    for send in [attribute, closure] {
+        let (quota, (stop, stopped)) = (leak(RateLimit::new(1, HOUR)), mpsc::channel());
+        let caller = thread::spawn(move || [send(quota, &stopped), send(quota, &stopped)]);
+        while quota.queued() == 0 {
+            thread::yield_now();
+        }
+        drop(stop);
+        assert_eq!((caller.join().unwrap(), quota.queued()), ([Ok(()), NEVER_STARTED], 0));
+    }
 }
